@@ -1,0 +1,52 @@
+# The settings that every target of the project shares, and the functions that apply them.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+include(CheckPIESupported)
+check_pie_supported()
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# Warnings, hardening and the include root. Source includes internal headers by their path from
+# the top of the repository.
+function(nomen_configure target)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast
+    -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough -Wformat=2 -Wvla
+    $<$<BOOL:${NOMEN_WERROR}>:-Werror>
+    -fstack-protector-strong -fstack-clash-protection -ffunction-sections -fdata-sections
+    $<$<NOT:$<CONFIG:Debug>>:-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2>)
+  target_link_options(${target} PRIVATE
+    LINKER:-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections)
+endfunction()
+
+# nomen_library(NAME SOURCES file... [PUBLIC library...] [PRIVATE library...])
+function(nomen_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(${name} STATIC ${arg_SOURCES})
+  nomen_configure(${name})
+  target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# nomen_program(NAME SOURCES file... [PRIVATE library...])
+function(nomen_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PRIVATE")
+  add_executable(${name} ${arg_SOURCES})
+  nomen_configure(${name})
+  target_link_libraries(${name} PRIVATE ${arg_PRIVATE})
+endfunction()

@@ -1,0 +1,4 @@
+find_library(NOMEN_UNISTRING_LIBRARY unistring REQUIRED)
+
+target_sources(nomen_core PRIVATE check.cc codec.cc ct.cc hex.cc locked.cc printable.cc)
+target_link_libraries(nomen_core PRIVATE ${NOMEN_UNISTRING_LIBRARY})

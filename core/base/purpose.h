@@ -1,0 +1,77 @@
+// Every signed, hashed or MACed message starts with one of these strings. None is a prefix of
+// another, so bytes made for one purpose can never be taken for another.
+
+#ifndef NOMEN_CORE_BASE_PURPOSE_H_
+#define NOMEN_CORE_BASE_PURPOSE_H_
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "nomen/bytes.h"
+
+namespace nomen {
+
+inline constexpr auto kPurposes = std::to_array<std::string_view>({
+    // The identity KEM.
+    "nomen/v1/master",
+    "nomen/v1/label",
+    "nomen/v1/kem",
+    "nomen/v1/extract",
+    "nomen/v1/canary-label",
+    "nomen/v1/canary-digest",
+    // Trust.
+    "nomen/v1/fingerprint",
+    "nomen/v1/bundle",
+    "nomen/v1/endorsement",
+    "nomen/v1/device",
+    // Requests to the authority.
+    "nomen/v1/invite",
+    "nomen/v1/enrol",
+    "nomen/v1/key-request",
+    "nomen/v1/reply",
+    // Messages.
+    "nomen/v1/message",
+    "nomen/v1/wrap",
+    "nomen/v1/header-key",
+    "nomen/v1/header-mac",
+    "nomen/v1/payload-key",
+    // The authority's state.
+    "nomen/v1/seal",
+    "nomen/v1/ledger",
+    // The keyring.
+    "nomen/v1/keyring",
+});
+
+constexpr bool IsPrefixFree(std::span<const std::string_view> texts) {
+  for (size_t i = 0; i < texts.size(); ++i) {
+    for (size_t j = 0; j < texts.size(); ++j) {
+      if (i != j && texts[i].starts_with(texts[j])) return false;
+    }
+  }
+  return true;
+}
+static_assert(IsPrefixFree(kPurposes));
+
+// A string literal converts to a Purpose only if it is in the list.
+class Purpose {
+ public:
+  consteval Purpose(const char* text) : text_(text) {  // NOLINT(google-explicit-constructor)
+    bool listed = false;
+    for (const std::string_view purpose : kPurposes) listed = listed || purpose == text_;
+    if (!listed) AddItToTheListOfPurposes();
+  }
+
+  constexpr std::string_view text() const { return text_; }
+  ByteView bytes() const { return AsBytes(text_); }
+
+ private:
+  static void AddItToTheListOfPurposes();  // Not constexpr: reaching it stops the compiler.
+
+  std::string_view text_;
+};
+
+}  // namespace nomen
+
+#endif  // NOMEN_CORE_BASE_PURPOSE_H_

@@ -1,0 +1,127 @@
+#include "os/file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <string>
+#include <system_error>
+
+#include "core/base/check.h"
+
+namespace nomen::os {
+namespace {
+
+Path DirectoryOf(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+Status FillAndRename(const Descriptor& file, const Path& temporary, const Path& path,
+                     ByteView contents, mode_t mode) {
+  NOMEN_TRY(WriteFully(file.get(), path, contents));
+  if (fchmod(file.get(), mode) != 0 || fsync(file.get()) != 0) return SystemError("write", path);
+  if (rename(temporary.c_str(), path.c_str()) != 0) return SystemError("replace", path);
+  return {};
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (valid()) close(number_);
+}
+
+Error SystemError(std::string_view action, const Path& path) {
+  const std::string reason = std::generic_category().message(errno);
+  return {Code::kFailed, "cannot " + std::string(action) + " " + path.string() + ": " + reason};
+}
+
+Result<size_t> ReadFully(int descriptor, const Path& name, MutableBytes out) {
+  size_t filled = 0;
+  while (filled < out.size()) {
+    const ssize_t count = read(descriptor, &out[filled], out.size() - filled);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) return SystemError("read", name);
+    if (count > 0) filled += static_cast<size_t>(count);
+  }
+  return filled;
+}
+
+Status WriteFully(int descriptor, const Path& name, ByteView bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return SystemError("write", name);
+    if (count > 0) bytes = bytes.subspan(static_cast<size_t>(count));
+  }
+  return {};
+}
+
+Result<SecretBytes> ReadAll(int descriptor, const Path& name, size_t limit) {
+  constexpr size_t kFirstRead = 16384;
+  WipedVector<uint8_t> contents;
+  size_t filled = 0;
+  while (filled == contents.size()) {
+    if (filled > limit) {
+      return Error(Code::kInvalidInput,
+                   name.string() + " is over the limit of " + std::to_string(limit) + " bytes");
+    }
+    contents.resize(std::min(std::max(2 * filled, kFirstRead), limit + 1));
+    NOMEN_ASSIGN(const size_t count,
+                 ReadFully(descriptor, name, MutableBytes(contents).subspan(filled)));
+    filled += count;
+  }
+  contents.resize(filled);
+  return SecretBytes(std::move(contents));
+}
+
+Result<SecretBytes> ReadFile(const Path& path, size_t limit) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.valid()) return SystemError("open", path);
+  return ReadAll(file.get(), path, limit);
+}
+
+Status ReplaceFile(const Path& path, ByteView contents, mode_t mode) {
+  std::string temporary = (DirectoryOf(path) / ".partial-XXXXXX").string();
+  const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));
+  if (!file.valid()) return SystemError("create", path);
+  Status status = FillAndRename(file, temporary, path, contents, mode);
+  if (status.ok()) return SyncDirectory(DirectoryOf(path));
+  unlink(temporary.c_str());
+  return status;
+}
+
+Status SyncDirectory(const Path& directory) {
+  const Descriptor opened(open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!opened.valid() || fsync(opened.get()) != 0) return SystemError("sync", directory);
+  return {};
+}
+
+Status MakePrivateDirectory(const Path& directory) {
+  Path made;
+  for (const Path& part : directory) {
+    made /= part;
+    std::error_code ignored;
+    if (std::filesystem::is_directory(made, ignored)) continue;
+    if (mkdir(made.c_str(), 0700) == 0) {
+      NOMEN_TRY(SyncDirectory(DirectoryOf(made)));
+    } else if (errno != EEXIST || !std::filesystem::is_directory(made, ignored)) {
+      return SystemError("make the directory", made);
+    }
+  }
+  return {};
+}
+
+Result<Descriptor> LockFile(const Path& path, IfLocked if_locked) {
+  Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!file.valid()) return SystemError("open", path);
+  while (flock(file.get(), LOCK_EX | (if_locked == IfLocked::kFail ? LOCK_NB : 0)) != 0) {
+    if (errno == EWOULDBLOCK) {
+      return Error(Code::kUnavailable, "another process holds " + path.string());
+    }
+    if (errno != EINTR) return SystemError("lock", path);
+  }
+  return file;
+}
+
+}  // namespace nomen::os

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_subdirectory(support)
+
+# nomen_test(NAME SOURCES file... [PRIVATE library...] [LABELS label...])
+# One GoogleTest program, which CTest runs whole.
+function(nomen_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PRIVATE;LABELS")
+  nomen_program(${name} SOURCES ${arg_SOURCES} PRIVATE nomen_test_main ${arg_PRIVATE})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  # Test bodies gain nothing from the optimiser, and compile in half the time without it.
+  target_compile_options(${name} PRIVATE -O0 -U_FORTIFY_SOURCE)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 600)
+endfunction()
+
+foreach(folder base symmetric simd fft ring trapdoor keygen ibe falcon mlkem identity trust envelope)
+  add_subdirectory(core/${folder})
+endforeach()
+foreach(folder os seal server client cli)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,5 @@
+nomen_library(nomen_test_support SOURCES files.cc vectors.cc
+  PUBLIC nomen_os GTest::gmock nlohmann_json::nlohmann_json)
+target_compile_definitions(nomen_test_support PRIVATE NOMEN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+nomen_library(nomen_test_main SOURCES main.cc PUBLIC nomen_test_support)
