@@ -1,5 +1,6 @@
-nomen_library(nomen_test_support SOURCES files.cc vectors.cc
+nomen_library(nomen_test_support SOURCES files.cc process.cc vectors.cc
   PUBLIC nomen_os GTest::gmock nlohmann_json::nlohmann_json)
-target_compile_definitions(nomen_test_support PRIVATE NOMEN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(nomen_test_support PRIVATE NOMEN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  NOMEN_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 nomen_library(nomen_test_main SOURCES main.cc PUBLIC nomen_test_support)
