@@ -16,6 +16,11 @@ namespace nomen {
 
 using Time = std::chrono::sys_seconds;
 
+// "2026-12-25" and "2026-12-25T06:10:00Z" (RFC 3339), in UTC. That notation has the years 0 to
+// 9999 only, so a time outside them is written as the nearest one inside.
+std::string FormatDate(Time time);
+std::string FormatTime(Time time);
+
 // The values are those that the formats store.
 enum class PeriodLength : uint8_t {
   kDay = 1,      // 2026-12-25
@@ -40,7 +45,8 @@ class Period {
   PeriodLength length() const { return length_; }
   std::string text() const;
 
-  // The first second of the period; the start of 1970 for `forever`.
+  // The first second of the period; the start of 1970 for `forever`. It is negative for 1970-W01
+  // alone, which starts on 1969-12-29.
   Time start() const { return start_; }
 
   // The first second after the period; nothing for `forever`.

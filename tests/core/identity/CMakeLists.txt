@@ -1,0 +1,1 @@
+nomen_test(identity_test SOURCES period_test.cc)
