@@ -41,8 +41,10 @@ Result<Endorsement> OwnEndorsement(const Standing& standing, const Bundle& bundl
 
 // The rest serves enrolment.h and key_request.h.
 
-void WriteStanding(const Standing& standing, Encoder& out);
-Result<Standing> ReadStanding(Decoder& in, PeriodLength period_length);
+Status WriteStanding(const Standing& standing, Encoder& out);
+
+// `endorsed` says whether it must hold an endorsement, or must not.
+Result<Standing> ReadStanding(Decoder& in, PeriodLength period_length, bool endorsed);
 
 // Reads the purpose and the fingerprint that start a request to this bundle's authority.
 Status ReadRequestStart(Decoder& in, Purpose purpose, const Bundle& bundle);

@@ -1,0 +1,117 @@
+#include "core/trust/exchange.h"
+
+#include <algorithm>
+
+#include "core/base/check.h"
+#include "core/base/ct.h"
+#include "core/symmetric/aead.h"
+#include "core/trust/fields.h"
+
+namespace nomen::trust {
+namespace {
+
+// Each reply has a fresh encapsulation, so each key seals once.
+constexpr Aead::Nonce kOnlyNonce{};
+
+Aead ReplyCipher(const SecretKey& shared_key, const Digest512& request_hash) {
+  return Aead(DeriveKey(shared_key, "nomen/v1/reply", {request_hash}));
+}
+
+}  // namespace
+
+Result<Endorsement> OwnEndorsement(const Standing& standing, const Bundle& bundle,
+                                   const falcon::PublicKey& device_key) {
+  NOMEN_ASSIGN(Endorsement endorsement, Endorsement::Verify(bundle, standing.endorsement));
+  if (!std::ranges::equal(endorsement.device_key().bytes(), device_key.bytes())) {
+    return Error(Code::kDamaged, "the endorsement is of another device's key");
+  }
+  return endorsement;
+}
+
+Status WriteStanding(const Standing& standing, Encoder& out) {
+  const Time ends = standing.enrolment_ends.value_or(Time());
+  // An end of 0 would be read as never.
+  if (!IsStorable(standing.now) || !IsStorable(ends) || standing.enrolment_ends == Time()) {
+    return Error(Code::kFailed, "a time in the device's standing is out of range",
+                 "check the authority's clock");
+  }
+  out.U64(SecondsOf(standing.now)).U64(standing.bundle_serial).Text8(standing.last_period.text());
+  out.U64(SecondsOf(ends)).Bytes16(standing.endorsement);
+  return {};
+}
+
+Result<Standing> ReadStanding(Decoder& in, PeriodLength period_length, bool endorsed) {
+  NOMEN_ASSIGN(const Time now, ReadTime(in));
+  const uint64_t bundle_serial = in.U64();
+  NOMEN_ASSIGN(const Period last_period, ReadPeriod(in));
+  NOMEN_ASSIGN(const Time ends, ReadTime(in));
+  const ByteView endorsement = in.Bytes16();
+  if (!in.ok()) return CutShort();
+  if (last_period.length() != period_length) {
+    return Error(Code::kInvalidInput, "its period is not of the authority's length");
+  }
+  if (endorsement.empty() == endorsed) {
+    return Error(Code::kInvalidInput,
+                 endorsed ? "it has no endorsement" : "it has an endorsement that was not wanted");
+  }
+  return Standing{now, bundle_serial, last_period,
+                  ends == Time() ? std::nullopt : std::optional(ends),
+                  Bytes(endorsement.begin(), endorsement.end())};
+}
+
+Status ReadRequestStart(Decoder& in, Purpose purpose, const Bundle& bundle) {
+  in.Literal(purpose.text());
+  const Fingerprint fingerprint(in.Array<Fingerprint::kSize>());
+  if (!in.ok()) {
+    return Error(Code::kInvalidInput, "the request does not start with " +
+                                          std::string(purpose.text()) + " and a fingerprint");
+  }
+  if (fingerprint != bundle.fingerprint()) {
+    return Error(Code::kUnauthenticated, "the request is for another authority",
+                 "check the address: the authority there is " + bundle.fingerprint().text());
+  }
+  return {};
+}
+
+Status VerifyRequest(SignedRequest request, const falcon::PublicKey& key) {
+  if (request.signature.size() == key.params().signature_size &&
+      key.Verify(request.body, request.signature)) {
+    return {};
+  }
+  return Error(Code::kUnauthenticated, "the request is not signed by its device key");
+}
+
+Result<ReplySealer> ReplySealer::For(ByteView request_body, ByteView reply_key) {
+  NOMEN_ASSIGN(const mlkem::PublicKey key, mlkem::PublicKey::Parse(reply_key));
+  return ReplySealer(Sha512({request_body}), key);
+}
+
+Result<Bytes> ReplySealer::Seal(ByteView plaintext, Random& random) const {
+  NOMEN_ASSIGN(const mlkem::Encapsulation sent, reply_key_.Encapsulate(random));
+  Bytes reply(mlkem::kCiphertextSize + plaintext.size() + Aead::kTagSize);
+  std::ranges::copy(sent.ciphertext, reply.begin());
+  ReplyCipher(sent.shared_key, request_hash_)
+      .Seal(kOnlyNonce, {}, plaintext, MutableBytes(reply).subspan(mlkem::kCiphertextSize));
+  ct::Declassify(ByteView(reply));  // It is sent in the clear.
+  return reply;
+}
+
+Result<SentRequest> SentRequest::Sign(Bytes body, const mlkem::PrivateKey& reply_key,
+                                      const falcon::PrivateKey& device_key, Random& random) {
+  NOMEN_ASSIGN(Bytes signature, device_key.Sign(body, random));
+  return SentRequest(std::move(body), std::move(signature), reply_key);
+}
+
+Result<SecretBytes> SentRequest::Open(ByteView reply) const {
+  Decoder in(reply);
+  const SecretKey shared_key = reply_key_.Decapsulate(in.Array<mlkem::kCiphertextSize>());
+  std::optional<SecretBytes> plaintext =
+      ReplyCipher(shared_key, Sha512({body_})).Open(kOnlyNonce, {}, in.rest());
+  if (!plaintext) {
+    return Error(Code::kDamaged, "the authority's reply is damaged, or answers another request",
+                 "try again");
+  }
+  return *std::move(plaintext);
+}
+
+}  // namespace nomen::trust
