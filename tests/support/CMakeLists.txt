@@ -4,3 +4,7 @@ target_compile_definitions(nomen_test_support PRIVATE NOMEN_SOURCE_DIR="${PROJEC
   NOMEN_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 nomen_library(nomen_test_main SOURCES main.cc PUBLIC nomen_test_support)
+
+# Apart from the rest, so that other tests need neither NTL nor GMP.
+nomen_library(nomen_test_authority_keys SOURCES authority_keys.cc
+  PUBLIC nomen_test_support nomen_keygen)
