@@ -1,1 +1,1 @@
-nomen_test(identity_test SOURCES period_test.cc)
+nomen_test(identity_test SOURCES identity_test.cc period_test.cc)
