@@ -1,0 +1,1 @@
+nomen_test(symmetric_test SOURCES symmetric_test.cc)
