@@ -50,3 +50,14 @@ function(nomen_program name)
   nomen_configure(${name})
   target_link_libraries(${name} PRIVATE ${arg_PRIVATE})
 endfunction()
+
+# Options for code whose floating-point results must be the same bits everywhere. GCC 12 fuses a
+# multiplication and an addition when it vectorises, despite -ffp-contract=off.
+set(NOMEN_EXACT_OPTIONS -ffp-contract=off -fno-tree-vectorize -fno-tree-slp-vectorize -fno-lto)
+
+# nomen_exact_sources(TARGET file...) adds sources that are compiled with those options.
+function(nomen_exact_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target}
+    PROPERTIES COMPILE_OPTIONS "${NOMEN_EXACT_OPTIONS}")
+endfunction()

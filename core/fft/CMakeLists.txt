@@ -1,0 +1,2 @@
+target_sources(nomen_core PRIVATE ntt.cc)
+nomen_exact_sources(nomen_core spectrum.cc)

@@ -23,6 +23,11 @@ class MasterKey {
   // Fails with kInvalidInput if it is malformed, and with kFailed if a canary differs.
   static Result<MasterKey> Parse(ByteView secret, const simd::Backend& backend = simd::Active());
 
+  // For key generation: takes a packed basis and records the canaries that it gives here.
+  static Result<MasterKey> Create(const Params& params, ByteView basis,
+                                  const SecretKey& extraction_key,
+                                  const simd::Backend& backend = simd::Active());
+
   SecretBytes Serialize() const;
   const MasterPublicKey& public_key() const;
 
@@ -30,7 +35,7 @@ class MasterKey {
   Result<SecretBytes> Extract(const Label& label) const;
 
  private:
-  struct State;
+  class State;
   explicit MasterKey(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
   std::shared_ptr<const State> state_;

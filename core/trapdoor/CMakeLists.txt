@@ -1,0 +1,2 @@
+target_sources(nomen_core PRIVATE basis.cc)
+nomen_exact_sources(nomen_core trapdoor.cc tree.cc)

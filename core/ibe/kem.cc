@@ -1,0 +1,103 @@
+// The Fujisaki-Okamoto transform: the coins follow from the message, so a recipient can encrypt
+// again and refuse any ciphertext that an honest sender would not have made.
+
+#include "core/ibe/kem.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "core/base/ct.h"
+#include "core/ibe/scheme.h"
+#include "core/ring/pack.h"
+
+namespace nomen::ibe {
+namespace {
+
+// Writes the ciphertext and gives the shared key.
+SecretKey EncapsulateMessage(const MasterPublicKey::State& master, const Label& label,
+                             const NttPoly& target, const SecretKey& message,
+                             MutableBytes ciphertext) {
+  const Secret<64> digest = SecretSha512("nomen/v1/kem", {label.bytes, message.Expose()});
+  master.Encrypt(target, message, digest.Expose().last<32>(), ciphertext);
+  return SecretKey(digest.Expose().first<32>());
+}
+
+}  // namespace
+
+Result<MasterPublicKey> MasterPublicKey::Parse(const Params& params, ByteView bytes,
+                                               const simd::Backend& backend) {
+  const auto malformed = [] { return Error(Code::kInvalidInput, "malformed master public key"); };
+  if (bytes.size() != params.public_key_size()) return malformed();
+  const Poly h = Unpack(params.n(), kQBits, bytes);
+  if (std::ranges::max(h) >= kQ) return malformed();
+  const Ring ring(params.n(), kQ, backend);
+  return MasterPublicKey(std::make_shared<const State>(State{
+      .params = params,
+      .ring = ring,
+      .h = ring.ToNtt(h),
+      .bytes = Bytes(bytes.begin(), bytes.end()),
+      .id = Hash("nomen/v1/master", {bytes}),
+  }));
+}
+
+const Params& MasterPublicKey::params() const { return state_->params; }
+ByteView MasterPublicKey::bytes() const { return state_->bytes; }
+const Digest& MasterPublicKey::id() const { return state_->id; }
+
+Label MasterPublicKey::LabelOf(const Period& period, const Identity& identity) const {
+  const std::string when = period.text();
+  const std::array<uint8_t, 1> length = {static_cast<uint8_t>(when.size())};
+  return {Hash("nomen/v1/label", {id(), length, AsBytes(when), AsBytes(identity.text())})};
+}
+
+Result<Encapsulation> MasterPublicKey::Encapsulate(const Label& label, Random& random) const {
+  NOMEN_ASSIGN(const SecretKey message, random.NewKey());
+  const NttPoly target = state_->ring.ToNtt(state_->Target(label));
+  Encapsulation result = {.ciphertext = Bytes(params().ciphertext_size()), .shared_key = {}};
+  result.shared_key = EncapsulateMessage(*state_, label, target, message, result.ciphertext);
+  ct::Declassify(std::span(result.ciphertext));  // It is sent in the clear.
+  return result;
+}
+
+struct UserKey::State {
+  State(MasterPublicKey key, const Label& name, const Poly& t, const Poly& secret)
+      : target(key.state().ring.ToNtt(t)),
+        s2(key.state().ring.ToNtt(secret)),
+        master(std::move(key)),
+        label(name) {}
+
+  NttPoly target;
+  NttPoly s2;
+  MasterPublicKey master;
+  Label label;
+};
+
+Result<UserKey> UserKey::Parse(const MasterPublicKey& master, const Label& label, ByteView secret) {
+  if (secret.size() == master.params().user_key_size()) {
+    const Poly target = master.state().Target(label);
+    const Poly s2 = UnpackSigned(master.params().n(), kUserKeyBits, secret);
+    if (master.state().IsUserKey(target, s2)) {
+      return UserKey(std::make_shared<const State>(master, label, target, s2));
+    }
+  }
+  return Error(Code::kInvalidInput, "the key does not belong to this identity and period");
+}
+
+std::optional<SecretKey> UserKey::Decapsulate(ByteView ciphertext) const {
+  const MasterPublicKey::State& master = state_->master.state();
+  if (ciphertext.size() != master.params.ciphertext_size()) return std::nullopt;
+  const SecretKey message = master.Decrypt(state_->s2, ciphertext);
+
+  // This is secret unless it matches: it would tell a forger what the forgery decrypted to.
+  std::array<uint8_t, kNtru2048.ciphertext_size()> buffer;
+  const MutableBytes again = MutableBytes(buffer).first(ciphertext.size());
+  const SecretKey shared_key =
+      EncapsulateMessage(master, state_->label, state_->target, message, again);
+  const bool honest = ct::Equal(again, ciphertext);
+  Wipe(again.data(), again.size());
+  if (!honest) return std::nullopt;
+  return shared_key;
+}
+
+}  // namespace nomen::ibe

@@ -1,0 +1,19 @@
+#include <string>
+
+#include "nomen/parameters.h"
+
+namespace nomen {
+
+std::string_view ParameterSetName(ParameterSet set) {
+  return set == ParameterSet::kNtru1024 ? "ntru-1024" : "ntru-2048";
+}
+
+Result<ParameterSet> ParseParameterSet(std::string_view name) {
+  for (const ParameterSet set : {ParameterSet::kNtru1024, ParameterSet::kNtru2048}) {
+    if (name == ParameterSetName(set)) return set;
+  }
+  return Error(Code::kInvalidInput, "there is no parameter set '" + std::string(name) + "'",
+               "choose ntru-2048 or ntru-1024");
+}
+
+}  // namespace nomen

@@ -1,0 +1,100 @@
+#include "core/ibe/scheme.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/ct.h"
+#include "core/ring/pack.h"
+#include "core/symmetric/aes_ctr.h"
+
+namespace nomen::ibe {
+namespace {
+
+int64_t Size(int64_t x) { return (x ^ x >> 63) - (x >> 63); }
+int64_t Larger(int64_t x, int64_t y) { return x - ((x - y) & ct::Opaque((x - y) >> 63)); }
+
+}  // namespace
+
+Poly MasterPublicKey::State::Target(const Label& label) const {
+  const size_t n = params.n();
+  AesCtr stream(label.bytes);
+  Poly target(n);
+  stream.Fill({reinterpret_cast<uint8_t*>(target.data()), n * sizeof(int32_t)});
+
+  // One word in 1,024 is too large, and takes the next that is not from the rest of the stream.
+  std::array<uint16_t, simd::kMaxDegree> too_large;
+  const size_t count = ring.backend().integers.mask_words(n, kQ, target.data(), too_large.data());
+  for (size_t replaced = 0; replaced < count;) {
+    std::array<int32_t, 8> spare;
+    stream.Fill({reinterpret_cast<uint8_t*>(spare.data()), sizeof spare});
+    for (const int32_t word : spare) {
+      const int32_t value = word & ((1 << kQBits) - 1);
+      if (value < kQ && replaced < count) target[too_large[replaced++]] = value;
+    }
+  }
+  return target;
+}
+
+// A message bit is read from k = n / 256 coefficients, and is lost only if the noise there is large
+// along one of the patterns y = sum of ±x^(256 j). So this bounds the norm of (s1, s2) y for every
+// such y, which comes down to the key's autocorrelations at multiples of 256. A bound on the plain
+// norm alone would admit keys that fail once in 2^46.
+bool MasterPublicKey::State::IsUserKey(const Poly& target, const Poly& s2) const {
+  // The verdicts say only whether a key is well formed, or that extraction tries again.
+  if (!ct::Declassified(FitsSigned(s2, kUserKeyBits))) return false;
+  const Poly s1 = ring.SubtractProduct(target, ring.ToNtt(s2), h);
+  const auto correlation = [&](size_t j) {  // Below 2^56.
+    return ring.Autocorrelation(s1, kMessageBits * j) + ring.Autocorrelation(s2, kMessageBits * j);
+  };
+  const int64_t a0 = correlation(0);
+  const int64_t a1 = correlation(1);
+  const int64_t bound = params.lattice.norm_bound;
+  if (params.n() == 4 * kMessageBits) return ct::Declassified(a0 + Size(a1) <= bound);
+
+  const int64_t a2 = correlation(2);
+  const int64_t a3 = correlation(3);
+  int64_t worst = Size(a1) + Size(a3);
+  worst = Larger(worst, Larger(Size(3 * a1 + a3), Size(a1 + a3)) + 2 * a2);
+  worst = Larger(worst, Larger(Size(a1 - 3 * a3), Size(a1 - a3)) - 2 * a2);
+  return ct::Declassified(2 * a0 + worst <= 2 * bound);
+}
+
+void MasterPublicKey::State::Encrypt(const NttPoly& target, const SecretKey& message,
+                                     std::span<const uint8_t, 32> coins,
+                                     MutableBytes ciphertext) const {
+  const size_t n = params.n();
+  const simd::IntegerKernels& kernels = ring.backend().integers;
+  alignas(64) std::array<uint8_t, 3 * simd::kMaxDegree> random;
+  AesCtr(coins).Fill({random.data(), 3 * n});
+
+  Poly noise(n);
+  kernels.binomial(n, params.eta, &random[0], noise.data());
+  const NttPoly r = ring.ToNtt(noise);
+
+  kernels.binomial(n, params.eta, &random[n], noise.data());
+  Pack(ring.AddProduct(noise, r, h), kQBits, ciphertext.first(params.public_key_size()));
+
+  kernels.binomial(n, params.eta, &random[2 * n], noise.data());
+  kernels.add_message(n, message.Expose().data(), kQ / 2, noise.data());
+  Poly v = ring.AddProduct(noise, r, target);
+  kernels.compress(n, kQ, params.v_bits, v.data());
+  Pack(v, params.v_bits, ciphertext.subspan(params.public_key_size()));
+  Wipe(random.data(), 3 * n);
+}
+
+SecretKey MasterPublicKey::State::Decrypt(const NttPoly& s2, ByteView ciphertext) const {
+  const size_t n = params.n();
+  const simd::IntegerKernels& kernels = ring.backend().integers;
+  // A u of q or more is within the NTT's bounds, and re-encryption never gives one.
+  const NttPoly u = ring.ToNtt(Unpack(n, kQBits, ciphertext.first(params.public_key_size())));
+  Poly v = Unpack(n, params.v_bits, ciphertext.subspan(params.public_key_size()));
+  kernels.decompress(n, kQ, params.v_bits, v.data());
+
+  const auto threshold = static_cast<int32_t>(n / kMessageBits) * (kQ / 4);
+  SecretKey message;
+  kernels.read_message(n, ring.SubtractProduct(v, u, s2).data(), threshold,
+                       message.ExposeForWriting().data());
+  return message;
+}
+
+}  // namespace nomen::ibe

@@ -1,0 +1,62 @@
+// modular.h on vectors.
+
+// Highway includes this file once for each target.
+#if defined(NOMEN_CORE_SIMD_VECTOR_MODULAR_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef NOMEN_CORE_SIMD_VECTOR_MODULAR_INL_H_
+#undef NOMEN_CORE_SIMD_VECTOR_MODULAR_INL_H_
+#else
+#define NOMEN_CORE_SIMD_VECTOR_MODULAR_INL_H_
+#endif
+
+#include <hwy/highway.h>
+
+#include "core/simd/kernels.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace nomen::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using IntTag = hn::CappedTag<int32_t, NttLayout::kMaxLanes>;
+using Ints = hn::Vec<IntTag>;
+
+inline constexpr IntTag kInts;
+
+// The high halves of the signed products. The even lanes of `b_odd` hold the odd lanes of b.
+HWY_INLINE Ints MulHigh(Ints a, Ints b, [[maybe_unused]] Ints b_odd) {
+#if HWY_ARCH_X86
+  const Ints even = hn::BitCast(kInts, hn::MulEven(a, b));
+  const Ints odd = hn::BitCast(kInts, hn::MulEven(hn::DupOdd(a), b_odd));
+  return hn::OddEven(odd, hn::DupOdd(even));
+#elif HWY_TARGET == HWY_NEON
+  return hn::ShiftRight<1>(Ints(vqdmulhq_s32(a.raw, b.raw)));  // That doubles the product.
+#else
+  return svmulh_s32_x(svptrue_b32(), a, b);
+#endif
+}
+
+HWY_INLINE Ints MulShoup(Ints a, Ints value, Ints quotient, Ints quotient_odd, Ints q) {
+  return hn::Sub(hn::Mul(a, value), hn::Mul(MulHigh(a, quotient, quotient_odd), q));
+}
+
+// By one factor in every lane.
+HWY_INLINE Ints MulShoup(Ints a, const Factor& w, Ints q) {
+  const Ints quotient = hn::Set(kInts, w.quotient);
+  return MulShoup(a, hn::Set(kInts, w.value), quotient, quotient, q);
+}
+
+// By a vector of values that a vector of quotients and one more word follow.
+HWY_INLINE Ints MulShoup(Ints a, const int32_t* factors, Ints q) {
+  const int32_t* quotients = factors + hn::Lanes(kInts);
+  return MulShoup(a, hn::LoadU(kInts, factors), hn::LoadU(kInts, quotients),
+                  hn::LoadU(kInts, quotients + 1), q);
+}
+
+HWY_INLINE Ints MulMontgomery(Ints a, Ints b, Ints q, Ints q_inverse) {
+  return hn::Sub(MulHigh(a, b, hn::DupOdd(b)), MulHigh(hn::Mul(hn::Mul(a, b), q_inverse), q, q));
+}
+
+}  // namespace nomen::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,155 @@
+// Fast Fourier sampling for one target. Nodes of eight values or more use vectors. Smaller ones
+// are bound by latency, not throughput, so they keep scalars in registers.
+
+// Highway includes this file once for each target.
+#if defined(NOMEN_CORE_SIMD_VECTOR_TREE_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef NOMEN_CORE_SIMD_VECTOR_TREE_INL_H_
+#undef NOMEN_CORE_SIMD_VECTOR_TREE_INL_H_
+#else
+#define NOMEN_CORE_SIMD_VECTOR_TREE_INL_H_
+#endif
+
+#include <array>
+
+#include "core/simd/vector/gaussian-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace nomen::simd::HWY_NAMESPACE {
+
+class Walk {
+ public:
+  Walk(const Tree& tree, SamplerRun& run) : tree_(tree), run_(run) {}
+
+  // Replaces (t0, t1), of m values each, by (z0, z1).
+  void Node(size_t m, const double* level, size_t position, double* t, double* scratch) {
+    if (m == 4) return SmallNodeInMemory(level, position, t);
+    if (m == 8) return LargeNode<4>(m, level, position, t, scratch);
+    LargeNode<8>(m, level, position, t, scratch);
+  }
+
+ private:
+  template <size_t kM>
+  using Values = std::array<Complex, kM>;
+
+  // The even and odd parts of a polynomial of 2 * half values, as a child node takes them.
+  template <typename D, typename V>
+  static HWY_INLINE void StoreSplit(D d, size_t half, size_t j, V a_re, V a_im, V b_re, V b_im,
+                                    double* parts) {
+    V root_re, root_im;
+    LoadRoots(d, half, j, root_re, root_im);
+    SplitInPlace(d, a_re, a_im, b_re, b_im, root_re, root_im);
+    StoreComplex(d, parts, half, j, a_re, a_im);
+    StoreComplex(d, parts + 2 * half, half, j, b_re, b_im);
+  }
+
+  template <typename D, typename V>
+  static HWY_INLINE void LoadMerged(D d, size_t half, size_t j, const double* parts, V& a_re,
+                                    V& a_im, V& b_re, V& b_im) {
+    V root_re, root_im;
+    LoadRoots(d, half, j, root_re, root_im);
+    LoadComplex(d, parts, half, j, a_re, a_im);
+    LoadComplex(d, parts + 2 * half, half, j, b_re, b_im);
+    MergeInPlace(a_re, a_im, b_re, b_im, root_re, root_im);
+  }
+
+  // Stores z1 over t1, and gives t0 + (t1 - z1) l10 in its place.
+  template <typename D, typename V>
+  static HWY_INLINE void Recentre(D d, size_t m, size_t j, const double* l10, double* t, V& re,
+                                  V& im) {
+    V old_re, old_im;
+    LoadComplex(d, t + 2 * m, m, j, old_re, old_im);
+    StoreComplex(d, t + 2 * m, m, j, re, im);
+    re = hn::Sub(old_re, re);
+    im = hn::Sub(old_im, im);
+    Multiply(re, im, hn::LoadU(d, l10 + j), hn::LoadU(d, l10 + m + j));
+    re = hn::Add(hn::LoadU(d, t + j), re);
+    im = hn::Add(hn::LoadU(d, t + m + j), im);
+  }
+
+  template <size_t kMostLanes>
+  HWY_INLINE void LargeNode(size_t m, const double* level, size_t position, double* t,
+                            double* parts) {
+    const RealTagUpTo<kMostLanes> d;
+    const size_t half = m / 2;
+    const double* l10 = level + 2 * m * position;
+    hn::Vec<decltype(d)> a_re, a_im, b_re, b_im;
+    for (size_t j = 0; j < half; j += hn::Lanes(d)) {
+      LoadComplex(d, t + 2 * m, m, j, a_re, a_im);
+      LoadComplex(d, t + 2 * m, m, half + j, b_re, b_im);
+      StoreSplit(d, half, j, a_re, a_im, b_re, b_im, parts);
+    }
+    Node(half, level + tree_.n, 2 * position + 1, parts, parts + 2 * m);
+    for (size_t j = 0; j < half; j += hn::Lanes(d)) {
+      LoadMerged(d, half, j, parts, a_re, a_im, b_re, b_im);
+      Recentre(d, m, j, l10, t, a_re, a_im);
+      Recentre(d, m, half + j, l10, t, b_re, b_im);
+      StoreSplit(d, half, j, a_re, a_im, b_re, b_im, parts);
+    }
+    Node(half, level + tree_.n, 2 * position, parts, parts + 2 * m);
+    for (size_t j = 0; j < half; j += hn::Lanes(d)) {
+      LoadMerged(d, half, j, parts, a_re, a_im, b_re, b_im);
+      StoreComplex(d, t, m, j, a_re, a_im);
+      StoreComplex(d, t, m, half + j, b_re, b_im);
+    }
+  }
+
+  HWY_NOINLINE void SmallNodeInMemory(const double* level, size_t position, double* t) {
+    Values<4> t0;
+    Values<4> t1;
+    for (size_t j = 0; j < 4; ++j) {
+      t0[j] = Get(t, 4, j);
+      t1[j] = Get(t + 8, 4, j);
+    }
+    SmallNode<4>(level, position, t0, t1);
+    for (size_t j = 0; j < 4; ++j) {
+      Put(t, 4, j, t0[j]);
+      Put(t + 8, 4, j, t1[j]);
+    }
+  }
+
+  template <size_t kM>
+  HWY_INLINE void SmallNode(const double* level, size_t position, Values<kM>& t0, Values<kM>& t1) {
+    const Values<kM> z1 = SmallChild<kM>(level, 2 * position + 1, t1);
+    for (size_t j = 0; j < kM; ++j) {
+      t0[j] = t0[j] + (t1[j] - z1[j]) * Get(level + 2 * kM * position, kM, j);
+    }
+    t1 = z1;
+    t0 = SmallChild<kM>(level, 2 * position, t0);
+  }
+
+  template <size_t kM>
+  HWY_INLINE Values<kM> SmallChild(const double* level, size_t child, const Values<kM>& t) {
+    if constexpr (kM == 1) {
+      return {SampleComplex(tree_.leaves[child], t[0], run_)};
+    } else {
+      constexpr size_t kHalf = kM / 2;
+      Values<kHalf> even;
+      Values<kHalf> odd;
+      for (size_t j = 0; j < kHalf; ++j) {
+        const ComplexPair split = Split(t[j], t[kHalf + j], Root(kHalf, j));
+        even[j] = split.first;
+        odd[j] = split.second;
+      }
+      SmallNode<kHalf>(level + tree_.n, child, even, odd);
+      Values<kM> z;
+      for (size_t j = 0; j < kHalf; ++j) {
+        const ComplexPair merged = Merge(even[j], odd[j], Root(kHalf, j));
+        z[j] = merged.first;
+        z[kHalf + j] = merged.second;
+      }
+      return z;
+    }
+  }
+
+  const Tree tree_;
+  SamplerRun& run_;
+};
+
+inline void SampleTree(const Tree& tree, double* c, double* scratch, SamplerRun& run) {
+  Walk(tree, run).Node(tree.n / 2, tree.nodes, 0, c, scratch);
+}
+
+}  // namespace nomen::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
