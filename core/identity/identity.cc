@@ -25,7 +25,7 @@ Result<Identity> Identity::ParseCanonical(std::string_view text) {
 std::optional<std::string_view> Identity::domain() const {
   const size_t at = text_.find('@');
   if (at == std::string::npos || names::IsUri(text_)) return std::nullopt;
-  return std::string_view(text_).substr(at + 1);
+  return std::string_view{text_}.substr(at + 1);
 }
 
 }  // namespace nomen

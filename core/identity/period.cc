@@ -71,7 +71,7 @@ Result<Period> Guess(std::string_view text) {
   const chrono::year_month_day date(year, chrono::month(Number(text, 5, 2)),
                                     chrono::day(has_day ? Number(text, 8, 2) : 1));
   if (!date.ok()) return OutOfRange();
-  return Period::Containing(sys_days(date), has_day ? PeriodLength::kDay : PeriodLength::kMonth);
+  return Period::Containing(sys_days{date}, has_day ? PeriodLength::kDay : PeriodLength::kMonth);
 }
 
 }  // namespace

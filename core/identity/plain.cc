@@ -50,7 +50,7 @@ std::optional<std::string> SpellPlain(std::string_view typed) {
   }
   const size_t at = name.find('@');
   if (at == std::string::npos) return name;
-  if (at == 0 || !IsCanonicalDomain(std::string_view(name).substr(at + 1))) return std::nullopt;
+  if (at == 0 || !IsCanonicalDomain(std::string_view{name}.substr(at + 1))) return std::nullopt;
   return name;
 }
 
