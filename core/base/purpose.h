@@ -39,6 +39,9 @@ inline constexpr auto kPurposes = std::to_array<std::string_view>({
     "nomen/v1/payload-key",
     // The authority's state.
     "nomen/v1/seal",
+    "nomen/v1/state-key",
+    "nomen/v1/row",
+    "nomen/v1/audit",
     "nomen/v1/ledger",
     // The keyring.
     "nomen/v1/keyring",
