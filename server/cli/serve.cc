@@ -1,0 +1,89 @@
+#include <sys/resource.h>
+
+#include <csignal>
+#include <ctime>
+
+#include "core/base/check.h"
+#include "core/base/locked.h"
+#include "nomen/version.h"
+#include "seal/key_file.h"
+#include "server/authority/authority.h"
+#include "server/cli/commands.h"
+#include "server/cli/json_log.h"
+#include "server/config/config.h"
+#include "server/rpc/grpc_log.h"
+#include "server/rpc/server.h"
+#include "server/store/sqlite_store.h"
+
+namespace nomen::daemon_cli {
+namespace {
+
+// Threads inherit the mask, so these signals reach only the one that waits for them.
+sigset_t BlockSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+// Each connection takes a descriptor, and the usual soft limit is 1024.
+void AllowManyConnections() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void MaintainUntilStopped(authority::Authority& authority, const sigset_t& signals,
+                          authority::Log& log) {
+  constexpr timespec kInterval{.tv_sec = 1, .tv_nsec = 0};
+  while (true) {
+    const int signal = sigtimedwait(&signals, nullptr, &kInterval);
+    if (signal == SIGTERM || signal == SIGINT) return;
+    if (signal == SIGHUP) log.Warn("ignored SIGHUP; restart to read the configuration again");
+    authority.Maintain();
+  }
+}
+
+}  // namespace
+
+Status Serve(const StateDirectory& directory, const std::optional<std::string>& listen) {
+  const sigset_t signals = BlockSignals();
+  NOMEN_ASSIGN(const std::string_view simd_target, SimdTarget());
+  NOMEN_TRY(directory.ExpectAuthority());
+  NOMEN_ASSIGN(config::Config config, config::LoadConfig(directory.config()));
+  if (listen) {
+    NOMEN_ASSIGN(config.listen, trust::Address::Parse(*listen));
+  }
+  NOMEN_ASSIGN(const os::Descriptor lock, directory.Lock());
+  NOMEN_TRY(directory.Tidy());
+  AllowManyConnections();
+
+  authority::Log& log = JsonLog();
+  rpc::RouteGrpcLog(log);
+  const os::Clock& clock = os::SystemClock();
+  NOMEN_ASSIGN(const auto store, store::OpenSqliteStore(directory.database()));
+  NOMEN_ASSIGN(const auto authority,
+               authority::Authority::Open({*store, clock, SystemRandom(), log},
+                                          seal::KeyFile(directory.path() / config.seal_key_file),
+                                          config.settings));
+  if (!EveryPageWasLocked()) {
+    log.Warn("cannot lock the secrets in memory, so they may reach swap; raise RLIMIT_MEMLOCK");
+  }
+  const trust::Address address = config.ListenAddress();
+  NOMEN_ASSIGN(auto server,
+               rpc::Server::Start(*authority, clock, log, {address, directory.path()}));
+  log.Info("serving", {{"listen", address.text()},
+                       {"fingerprint", authority->CurrentBundle().fingerprint().text()},
+                       {"version", Version()},
+                       {"simd_target", simd_target}});
+
+  MaintainUntilStopped(*authority, signals, log);
+  log.Info("draining");
+  server.reset();
+  log.Info("stopped");
+  return {};
+}
+
+}  // namespace nomen::daemon_cli

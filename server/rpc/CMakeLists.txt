@@ -1,0 +1,17 @@
+# The descriptor of the health service, for reflection.
+find_path(NOMEN_GRPC_PROTO_DIR grpc/health/v1/health.proto PATH_SUFFIXES share/grpc-proto REQUIRED)
+set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
+set(stem "${generated}/grpc/health/v1/health")
+file(MAKE_DIRECTORY "${generated}")
+add_custom_command(OUTPUT "${stem}.pb.h" "${stem}.pb.cc" VERBATIM
+  COMMAND protobuf::protoc "--proto_path=${NOMEN_GRPC_PROTO_DIR}" "--cpp_out=${generated}"
+          grpc/health/v1/health.proto)
+add_library(nomen_health_proto STATIC "${stem}.pb.cc")
+target_include_directories(nomen_health_proto SYSTEM PUBLIC "${generated}")
+target_link_libraries(nomen_health_proto PUBLIC protobuf::libprotobuf)
+
+nomen_library(nomen_rpc
+  SOURCES admin_service.cc authority_service.cc credentials.cc grpc_log.cc server.cc sockets.cc
+          worker_pool.cc
+  PUBLIC nomen_authority
+  PRIVATE nomen_health_proto nomen_proto_status gRPC::grpc++_reflection Threads::Threads)

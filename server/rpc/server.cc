@@ -1,0 +1,138 @@
+#include "server/rpc/server.h"
+
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/impl/service_type.h>
+#include <grpcpp/resource_quota.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+#include <sys/stat.h>
+
+#include <mutex>
+#include <utility>
+
+#include "core/base/check.h"
+#include "grpc/health/v1/health.pb.h"
+#include "server/rpc/credentials.h"
+#include "server/rpc/services.h"
+#include "server/rpc/sockets.h"
+
+namespace nomen::rpc {
+namespace {
+
+constexpr const char* kAuthorityServiceName = "nomen.v1.AuthorityService";
+
+// Anyone may connect, so everything that a connection can hold is bounded.
+constexpr int kMaxCallsOnConnection = 256;
+constexpr int kHandshakeMilliseconds = 20'000;
+constexpr int kIdleMilliseconds = 300'000;
+constexpr size_t kBufferBytes = size_t{128} << 20;
+constexpr int kReflectionThreads = 8;  // Each open reflection stream takes one.
+
+// For replies to reach their callers, after which idle connections and streams are cut.
+constexpr std::chrono::seconds kFlushTime(1);
+
+void EnableStandardServices() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    grpc::EnableDefaultHealthCheckService(true);
+    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    // gRPC's health service comes without its descriptor, which reflection must be able to give.
+    google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
+  });
+}
+
+void ShutDown(const std::unique_ptr<grpc::Server>& server) {
+  if (server) server->Shutdown(std::chrono::system_clock::now() + kFlushTime);
+}
+
+class GrpcServer final : public Server {
+ public:
+  GrpcServer(authority::Authority& authority, const ServerOptions& options, AdminSocket socket,
+             std::shared_ptr<grpc::ServerCredentials> credentials)
+      : authority_(authority),
+        socket_(std::move(socket)),
+        credentials_(std::move(credentials)),
+        pool_(options.pool),
+        public_service_(NewAuthorityService(authority, pool_)),
+        admin_service_(NewAdminService(authority, options.listen.text())) {}
+
+  ~GrpcServer() override {
+    authority_.health().Observe(nullptr);
+    if (public_server_) public_server_->GetHealthCheckService()->Shutdown();
+    ShutDown(admin_server_);
+    pool_.Drain();
+    ShutDown(public_server_);
+  }
+
+  Status ListenToAll(const trust::Address& address) {
+    grpc::ServerBuilder builder;
+    builder.AddListeningPort(address.text(), credentials_);
+    builder.RegisterService(public_service_.get());
+    builder.SetMaxReceiveMessageSize(kMaxRequestSize);
+    // Otherwise a second daemon would bind the port too, and get half of the connections.
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxCallsOnConnection);
+    builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, kHandshakeMilliseconds);
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, kIdleMilliseconds);
+    // Requests do not compress, and a small one could inflate to any size.
+    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+    builder.SetResourceQuota(
+        grpc::ResourceQuota().Resize(kBufferBytes).SetMaxThreads(kReflectionThreads));
+    public_server_ = builder.BuildAndStart();
+    if (!public_server_) return Error(Code::kFailed, "cannot listen on " + address.text());
+
+    authority_.health().Observe(
+        [health = public_server_->GetHealthCheckService()](const authority::Condition& condition) {
+          health->SetServingStatus("", condition.healthy());
+          health->SetServingStatus(kAuthorityServiceName, condition.can_issue());
+        });
+    return {};
+  }
+
+  Status ListenToOwner() {
+    const std::string path = socket_.ShortPath();
+    grpc::ServerBuilder builder;
+    builder.AddListeningPort("unix:" + path, grpc::InsecureServerCredentials());
+    builder.RegisterService(admin_service_.get());
+    builder.SetMaxReceiveMessageSize(kMaxRequestSize);
+    // A socket takes its mode from the mask, and a chmod afterwards would leave a gap.
+    const mode_t mask = umask(0177);
+    admin_server_ = builder.BuildAndStart();
+    umask(mask);
+    if (!admin_server_) return Error(Code::kFailed, "cannot listen on " + socket_.path().string());
+    // A default ACL on the directory overrides the mask.
+    if (chmod(path.c_str(), 0600) != 0) return os::SystemError("protect", socket_.path());
+    return {};
+  }
+
+ private:
+  authority::Authority& authority_;
+  const AdminSocket socket_;
+  const std::shared_ptr<grpc::ServerCredentials> credentials_;
+  WorkerPool pool_;
+  const std::unique_ptr<grpc::Service> public_service_;
+  const std::unique_ptr<grpc::Service> admin_service_;
+  std::unique_ptr<grpc::Server> public_server_;
+  std::unique_ptr<grpc::Server> admin_server_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Server>> Server::Start(authority::Authority& authority,
+                                              const os::Clock& clock, authority::Log& log,
+                                              const ServerOptions& options) {
+  NOMEN_TRY(CheckCanListen(options.listen));
+  EnableStandardServices();
+  NOMEN_ASSIGN(AdminSocket socket, AdminSocket::In(options.state_directory));
+  NOMEN_ASSIGN(auto credentials, RenewingCredentials(authority, clock, log));
+  auto server =
+      std::make_unique<GrpcServer>(authority, options, std::move(socket), std::move(credentials));
+  NOMEN_TRY(server->ListenToAll(options.listen));
+  NOMEN_TRY(server->ListenToOwner());
+  return server;
+}
+
+}  // namespace nomen::rpc
