@@ -1,0 +1,15 @@
+find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto SSL)
+find_package(SQLite3 REQUIRED)
+
+nomen_library(nomen_test_site SOURCES faults.cc site.cc
+  PUBLIC nomen_authority nomen_store nomen_test_authority_keys
+  PRIVATE SQLite::SQLite3)
+target_compile_options(nomen_test_site PRIVATE -O0 -U_FORTIFY_SOURCE)
+
+nomen_test(store_test SOURCES store_test.cc PRIVATE nomen_test_site)
+nomen_test(config_test SOURCES config_test.cc PRIVATE nomen_config)
+nomen_test(authority_test SOURCES rules_test.cc state_test.cc PRIVATE nomen_test_site)
+nomen_test(rpc_test SOURCES grpc_peer.cc refusals_test.cc server_test.cc
+  PRIVATE nomen_proto nomen_rpc nomen_test_site OpenSSL::SSL)
+nomen_test(nomend_test SOURCES nomend_test.cc PRIVATE nomen_test_site)
+add_dependencies(nomend_test nomend)
