@@ -125,7 +125,7 @@ TEST(Armor, IsFoundInAMailHoweverThatWasSaved) {
            armor,
            "Subject: keys\n\nHere it is:\n" + armor + "-- \nOperations\n",
            "You wrote:\n" + test::Quoted(armor),
-           other + armor + other,
+           std::string(other).append(armor).append(other),
            armor + test::Quoted(armor),
        }) {
     for (const auto& [how, saved] : test::SavedForms(text)) {
