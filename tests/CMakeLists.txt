@@ -1,5 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
+# The system's own, which has the modules that scripts/install-packages installs.
+find_program(NOMEN_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 add_subdirectory(support)
 

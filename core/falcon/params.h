@@ -26,7 +26,7 @@ struct Params {
 inline constexpr Params kFalcon512 = {
     .lattice = {.n = 512,
                 .q = kQ,
-                .sigma_fg = 4.0531638033030761,
+                .sigma_fg = 4.053163803303075,
                 .sigma = 165.7366171829776,
                 .sigma_min = 1.2778336969128337,
                 .gram_schmidt_bound = 16822,
@@ -40,7 +40,7 @@ inline constexpr Params kFalcon512 = {
 inline constexpr Params kFalcon1024 = {
     .lattice = {.n = 1024,
                 .q = kQ,
-                .sigma_fg = 2.8660196105754627,
+                .sigma_fg = 2.8660196105754623,
                 .sigma = 168.38857144654395,
                 .sigma_min = 1.298280334344292,
                 .gram_schmidt_bound = 16822,

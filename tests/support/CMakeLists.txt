@@ -8,3 +8,5 @@ nomen_library(nomen_test_main SOURCES main.cc PUBLIC nomen_test_support)
 # Apart from the rest, so that other tests need neither NTL nor GMP.
 nomen_library(nomen_test_authority_keys SOURCES authority_keys.cc
   PUBLIC nomen_test_support nomen_keygen)
+
+nomen_library(nomen_test_lattice SOURCES lattice.cc PUBLIC nomen_test_support)

@@ -1,0 +1,115 @@
+#include "core/keygen/keygen.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/base/hex.h"
+#include "core/keygen/ntru_solve.h"
+#include "core/keygen/short_pair.h"
+#include "tests/support/fakes.h"
+#include "tests/support/lattice.h"
+#include "tests/support/results.h"
+
+namespace nomen {
+namespace {
+
+using test::Must;
+
+constexpr const TrapdoorParams* kLattices[] = {&ibe::kNtru1024.lattice, &ibe::kNtru2048.lattice,
+                                               &falcon::kFalcon512.lattice,
+                                               &falcon::kFalcon1024.lattice};
+
+TEST(Params, FollowFromTheirFormulas) {
+  for (const TrapdoorParams* params : kLattices) {
+    const auto n = static_cast<double>(params->n);
+    const double length = 1.17 * std::sqrt(params->q);
+    EXPECT_NEAR(params->sigma_fg * std::sqrt(2 * n) / length, 1, 1e-15);
+    EXPECT_NEAR(params->sigma / params->sigma_min / length, 1, 1e-15);
+    EXPECT_EQ(params->gram_schmidt_bound, static_cast<int64_t>(length * length));
+    EXPECT_EQ(params->norm_bound, static_cast<int64_t>(2 * n * std::pow(1.1 * params->sigma, 2)));
+  }
+}
+
+TEST(Keygen, CoefficientsAreGaussian) {
+  for (const TrapdoorParams* params : kLattices) {
+    ShortPairs pairs(*params, SecretKey());
+    double sum = 0;
+    double squares = 0;
+    double zeros = 0;
+    Poly a(params->n);
+    const double count = 1 << 19;
+    for (size_t drawn = 0; drawn < 1 << 19; drawn += a.size()) {
+      pairs.Draw(a);
+      for (const int32_t value : a) {
+        sum += value / params->sigma_fg;
+        squares += std::pow(value / params->sigma_fg, 2);
+        zeros += value == 0 ? 1 : 0;
+      }
+    }
+    EXPECT_LT(std::abs(sum), 5 * std::sqrt(count));
+    EXPECT_LT(std::abs(test::ChiSquaredSigmas(squares, count)), 5);
+    const double expected_zeros = count / (params->sigma_fg * std::sqrt(2 * M_PI));
+    EXPECT_NEAR(zeros, expected_zeros, 5 * std::sqrt(expected_zeros));
+  }
+}
+
+TEST(Keygen, SolutionsSatisfyTheEquationOverTheIntegers) {
+  for (const TrapdoorParams* params : kLattices) {
+    ShortPairs pairs(*params, SecretKey());
+    Poly f(params->n);
+    Poly g(params->n);
+    int solved = 0;
+    for (int round = 0; round < 10; ++round) {
+      pairs.Next(f, g);
+      const std::optional<Basis> basis = SolveNtru(*params, f, g);
+      if (!basis.has_value()) continue;
+      ++solved;
+      std::vector<int64_t> expected = test::SchoolbookProduct(g, basis->big_f);
+      expected[0] += params->q;
+      ASSERT_EQ(test::SchoolbookProduct(f, basis->big_g), expected);
+      ASSERT_TRUE(basis->FitsWidths(*params) && basis->HasOddNorm());
+    }
+    EXPECT_GE(solved, 5) << params->n << " " << params->q;
+  }
+}
+
+TEST(Keygen, APairWithACommonFactorHasNoSolution) {
+  std::mt19937_64 generator(11);
+  const Poly f = test::UniformPoly(512, -5, 5, generator);
+  EXPECT_FALSE(SolveNtru(falcon::kFalcon512.lattice, f, f).has_value());
+}
+
+TEST(Keygen, NewKeysDifferWorkAndLoadOnEveryBackEnd) {
+  test::SeededRandom random("keygen");
+  std::set<std::string> seen;
+  for (const ibe::Params* params : test::kSets) {
+    for (int round = 0; round < 3; ++round) {
+      const ibe::MasterKey master = Must(GenerateMasterKey(*params, random));
+      const falcon::PrivateKey signer = Must(GenerateSigningKey(params->signatures, random));
+      EXPECT_TRUE(seen.insert(ToHex(master.public_key().bytes())).second);
+      EXPECT_TRUE(seen.insert(ToHex(signer.public_key().bytes())).second);
+      const ibe::Label label = {};
+      const Bytes ciphertext = Must(master.public_key().Encapsulate(label, random)).ciphertext;
+      for (const simd::Backend* backend : simd::Available()) {
+        const ibe::MasterKey loaded =
+            Must(ibe::MasterKey::Parse(master.Serialize().Expose(), *backend));
+        const ibe::UserKey key = Must(
+            ibe::UserKey::Parse(master.public_key(), label, Must(loaded.Extract(label)).Expose()));
+        EXPECT_TRUE(key.Decapsulate(ciphertext).has_value());
+        const falcon::PrivateKey again = Must(
+            falcon::PrivateKey::Parse(params->signatures, signer.Serialize().Expose(), *backend));
+        EXPECT_TRUE(signer.public_key().Verify(ciphertext, Must(again.Sign(ciphertext, random))));
+      }
+    }
+  }
+}
+
+TEST(Keygen, ABrokenGeneratorGivesNoKey) {
+  test::FixedRandom half_enough(Bytes(32));
+  EXPECT_EQ(GenerateMasterKey(ibe::kNtru1024, half_enough).code(), Code::kFailed);
+  EXPECT_EQ(GenerateSigningKey(falcon::kFalcon512, half_enough).code(), Code::kFailed);
+}
+
+}  // namespace
+}  // namespace nomen

@@ -1,0 +1,139 @@
+// Each back end's integer kernels, against their definitions.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+
+#include "core/simd/kernels.h"
+#include "nomen/version.h"
+#include "tests/support/lattice.h"
+#include "tests/support/results.h"
+
+namespace nomen {
+namespace {
+
+constexpr int32_t kQ = ibe::kQ;
+constexpr size_t kN = 2048;
+
+class IntegerKernels : public test::BackendTest {
+ protected:
+  static const simd::IntegerKernels& kernels() { return backend().integers; }
+
+  std::mt19937_64 generator_{1};
+};
+NOMEN_ON_EACH_BACKEND(IntegerKernels);
+
+TEST(Dispatch, EndsWithThePortableKernelsAndNamesTheActiveOnes) {
+  EXPECT_EQ(simd::NameOf(*simd::Available().back()), "portable");
+  EXPECT_EQ(test::Must(SimdTarget()), simd::NameOf(simd::Active()));
+#ifdef __x86_64__
+  const bool offered = std::ranges::any_of(
+      simd::Available(), [](const simd::Backend* each) { return simd::NameOf(*each) == "avx2"; });
+  EXPECT_EQ(offered, __builtin_cpu_supports("avx2") != 0);
+#endif
+}
+
+TEST_P(IntegerKernels, ReduceIsExactUpToItsBounds) {
+  for (const int32_t q : {12289, 8318977, kQ}) {
+    Poly a = test::UniformPoly(kN, -160 * q, 160 * q, generator_);
+    Poly addend = test::UniformPoly(kN, -32 * q, 32 * q, generator_);
+    // Where the estimate of the quotient is least sure: near each multiple of q / 2.
+    for (size_t i = 0; i < 3 * 639; ++i) {
+      const auto half_steps = static_cast<int64_t>(i / 3) - 319;
+      a[i] = static_cast<int32_t>(half_steps * q / 2) + static_cast<int32_t>(i % 3) - 1;
+      addend[i] = half_steps > 0 ? 32 * q : -32 * q;
+    }
+    for (const int32_t sign : {1, -1}) {
+      for (const int32_t lowest : {0, -(q / 2)}) {
+        Poly result = a;
+        kernels().reduce(simd::Modulus(q), kN, result.data(), sign, addend.data(), lowest);
+        for (size_t i = 0; i < kN; ++i) {
+          ASSERT_EQ(result[i], ((addend[i] + sign * a[i] - lowest) % q + q) % q + lowest) << i;
+        }
+      }
+    }
+  }
+}
+
+TEST_P(IntegerKernels, DotDoesNotOverflow) {
+  Poly a(kN);
+  std::ranges::fill(a, -(1 << 23));
+  EXPECT_EQ(kernels().dot(kN, a.data(), a.data()), int64_t{1} << 57);
+  const Poly b = test::UniformPoly(kN, -(1 << 23), 1 << 23, generator_);
+  EXPECT_EQ(kernels().dot(kN, a.data(), b.data()),
+            std::accumulate(b.begin(), b.end(), int64_t{0}) * a[0]);
+}
+
+TEST_P(IntegerKernels, MaskWordsListsExactlyTheLargeOnes) {
+  Poly words = test::UniformPoly(kN, 0, kQ - 1, generator_);
+  const std::vector<uint16_t> planted = {0, 1, 15, 16, 1000, 2047};
+  for (const uint16_t i : planted) words[i] = kQ + i % 2 * 8190;
+  words[2] = kQ - 1;
+  const Poly expected = words;
+  for (int32_t& word : words) word |= static_cast<int32_t>(generator_() << 23);
+  std::vector<uint16_t> found(kN);
+  found.resize(kernels().mask_words(kN, kQ, words.data(), found.data()));
+  EXPECT_EQ(found, planted);
+  EXPECT_TRUE(std::ranges::equal(words, expected));
+}
+
+TEST_P(IntegerKernels, BinomialCountsTheBitsOfEveryByte) {
+  std::array<uint8_t, kN> bytes;
+  std::iota(bytes.begin(), bytes.end(), 0);
+  std::ranges::shuffle(bytes, generator_);
+  for (unsigned eta = 1; eta <= 4; ++eta) {
+    Poly noise(kN);
+    kernels().binomial(kN, eta, bytes.data(), noise.data());
+    for (size_t i = 0; i < kN; ++i) {
+      const unsigned kept = (1U << eta) - 1;
+      ASSERT_EQ(noise[i], std::popcount(bytes[i] & kept) - std::popcount(bytes[i] / 16U & kept));
+    }
+  }
+}
+
+TEST_P(IntegerKernels, MessageBitsAreReadOnlyAboveTheThreshold) {
+  std::array<uint8_t, 32> message;
+  for (uint8_t& byte : message) byte = static_cast<uint8_t>(generator_());
+  Poly a(kN);
+  std::ranges::fill(a, 10);
+  kernels().add_message(kN, message.data(), 3, a.data());
+  for (size_t i = 0; i < kN; ++i) {
+    ASSERT_EQ(a[i], 10 + 3 * (message[i % 256 / 8] >> i % 8 & 1));
+    if (generator_() % 2 == 0) a[i] = -a[i];
+  }
+  std::array<uint8_t, 32> read;
+  for (const int32_t threshold : {8 * 10, 8 * 13 - 1}) {
+    kernels().read_message(kN, a.data(), threshold, read.data());
+    EXPECT_EQ(read, message);
+  }
+  kernels().read_message(kN, a.data(), 8 * 13, read.data());
+  EXPECT_EQ(read, (std::array<uint8_t, 32>{}));
+}
+
+TEST_P(IntegerKernels, CompressionEqualsDivisionForEveryValue) {
+  for (const unsigned bits : {4U, 5U}) {
+    Poly a(kN);
+    int32_t* values = a.data();
+    size_t wrong = 0;
+    for (int32_t first = 0; first < kQ; first += static_cast<int32_t>(kN)) {
+      const int32_t start = std::min(first, kQ - static_cast<int32_t>(kN));
+      std::iota(values, values + kN, start);
+      kernels().compress(kN, kQ, bits, values);
+      for (int32_t i = 0; i < static_cast<int32_t>(kN); ++i) {
+        wrong += values[i] != (((start + i) << bits) + kQ / 2) / kQ % (1 << bits) ? 1 : 0;
+      }
+    }
+    EXPECT_EQ(wrong, 0);
+
+    const Poly rounded = test::UniformPoly(kN, 0, (1 << bits) - 1, generator_);
+    a = rounded;
+    kernels().decompress(kN, kQ, bits, values);
+    for (size_t i = 0; i < kN; ++i) {
+      ASSERT_EQ(a[i], (rounded[i] * kQ + (1 << bits) / 2) / (1 << bits));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace nomen
