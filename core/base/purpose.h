@@ -45,6 +45,8 @@ inline constexpr auto kPurposes = std::to_array<std::string_view>({
     "nomen/v1/ledger",
     // The keyring.
     "nomen/v1/keyring",
+    "nomen/v1/name-file",
+    "nomen/v1/pending-file",
 });
 
 constexpr bool IsPrefixFree(std::span<const std::string_view> texts) {

@@ -10,3 +10,5 @@ nomen_library(nomen_test_authority_keys SOURCES authority_keys.cc
   PUBLIC nomen_test_support nomen_keygen)
 
 nomen_library(nomen_test_lattice SOURCES lattice.cc PUBLIC nomen_test_support)
+
+nomen_library(nomen_test_messages SOURCES messages.cc PUBLIC nomen_test_support)
