@@ -1,0 +1,62 @@
+#include "client/cli/module.h"
+
+#include <dlfcn.h>
+
+#include <string>
+#include <system_error>
+
+#include "core/base/check.h"
+#include "nomen/version.h"
+#include "os/file.h"
+
+namespace nomen::cli {
+namespace {
+
+Error Unloadable(const std::string& why) {
+  return {Code::kFailed, "cannot load the network module: " + why,
+          "keep bin/nomen and lib/nomen-online.so of one build together, or install Nomen again"};
+}
+
+// By full path and from no variable, so that the environment cannot choose the code that makes the
+// device key. It is never closed: gRPC's threads run until the process ends.
+Result<const rpc::Online*> Load() {
+  std::error_code error;
+  const os::Path program = std::filesystem::read_symlink("/proc/self/exe", error);
+  if (error) return Unloadable("cannot read /proc/self/exe: " + error.message());
+  const os::Path path = program.parent_path().parent_path() / "lib" / "nomen-online.so";
+  void* module = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* entry = module == nullptr ? nullptr : dlsym(module, "NomenOnline");
+  if (entry == nullptr) return Unloadable(dlerror());
+  const rpc::Online* online =
+      reinterpret_cast<decltype(&NomenOnline)>(entry)(std::string(Version()).c_str());
+  if (online == nullptr) return Unloadable(path.string() + " is of another version");
+  return online;
+}
+
+const Result<const rpc::Online*>& Loaded() {
+  static const Result<const rpc::Online*> loaded = Load();
+  return loaded;
+}
+
+class Deferred final : public rpc::Online {
+ public:
+  Result<std::unique_ptr<rpc::Channel>> Open(
+      const trust::Address& address, const std::optional<rpc::TlsTrust>& tls) const override {
+    NOMEN_ASSIGN(const rpc::Online* online, Loaded());
+    return online->Open(address, tls);
+  }
+
+  Result<SecretBytes> NewDeviceKey(ParameterSet set, Random& random) const override {
+    NOMEN_ASSIGN(const rpc::Online* online, Loaded());
+    return online->NewDeviceKey(set, random);
+  }
+};
+
+}  // namespace
+
+const rpc::Online& OnlineFromModule() {
+  static const Deferred deferred;
+  return deferred;
+}
+
+}  // namespace nomen::cli

@@ -1,0 +1,15 @@
+// The way online for a program that links no gRPC, protobuf, NTL or GMP.
+
+#ifndef NOMEN_CLIENT_CLI_MODULE_H_
+#define NOMEN_CLIENT_CLI_MODULE_H_
+
+#include "client/rpc/online.h"
+
+namespace nomen::cli {
+
+// Its first call opens ../lib/nomen-online.so, from the directory of the running program.
+const rpc::Online& OnlineFromModule();
+
+}  // namespace nomen::cli
+
+#endif  // NOMEN_CLIENT_CLI_MODULE_H_

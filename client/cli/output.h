@@ -1,0 +1,50 @@
+// Where `encrypt` and `decrypt` write, by the rules under "Output" in docs/commands.md.
+
+#ifndef NOMEN_CLIENT_CLI_OUTPUT_H_
+#define NOMEN_CLIENT_CLI_OUTPUT_H_
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "client/cli/input.h"
+#include "client/cli/staged_file.h"
+#include "nomen/stream.h"
+#include "os/file.h"
+
+namespace nomen::cli {
+
+enum class Content { kMessage, kPlaintext };
+
+// Unless Commit succeeds, a file that was named stays as it was.
+class Output final : public Sink {
+ public:
+  // "-" is standard output. Fails with kInvalidInput if it is the input or a directory, or if a
+  // message would go to a terminal.
+  static Result<Output> Open(const std::string& path, Content content, const Input& input);
+
+  // On a terminal, fails with kInvalidInput for anything but plain text.
+  Status Write(ByteView bytes) override;
+  Status Commit();
+
+ private:
+  Output(std::string name, os::Descriptor direct);
+  Output(std::string name, std::unique_ptr<StagedFile> staged)
+      : name_(std::move(name)), staged_(std::move(staged)) {}
+
+  static Result<Output> Direct(std::string name, os::Descriptor file, Content content,
+                               const Input& input);
+  Status WriteAll(ByteView bytes);
+
+  std::string name_;
+  // One of these two.
+  os::Descriptor direct_;
+  std::unique_ptr<StagedFile> staged_;
+
+  bool terminal_ = false;
+  WipedVector<uint8_t> unshown_;  // The start of a character that a write cut in two.
+};
+
+}  // namespace nomen::cli
+
+#endif  // NOMEN_CLIENT_CLI_OUTPUT_H_

@@ -1,0 +1,51 @@
+#include "nomen/keyring.h"
+
+#include "client/keyring/home.h"
+#include "client/keyring/unlock.h"
+#include "core/base/check.h"
+
+namespace nomen {
+
+Keyring Keyring::InDirectory(const std::filesystem::path& home) {
+  return Keyring(std::make_shared<keyring::Home>(keyring::NewDirectoryStore(home)));
+}
+
+Keyring Keyring::InMemory() {
+  return Keyring(std::make_shared<keyring::Home>(keyring::NewMemoryStore()));
+}
+
+Status Keyring::Trust(const Bundle& bundle) {
+  NOMEN_TRY(home_->Trust(bundle));
+  return {};
+}
+
+Result<std::vector<Bundle>> Keyring::Authorities() const {
+  NOMEN_ASSIGN(const std::vector<Fingerprint> authorities, home_->Authorities());
+  std::vector<Bundle> bundles;
+  for (const Fingerprint& authority : authorities) {
+    NOMEN_ASSIGN(Bundle bundle, home_->GetBundle(authority));
+    bundles.push_back(std::move(bundle));
+  }
+  return bundles;
+}
+
+Result<std::vector<Enrolment>> Keyring::Enrolments() const {
+  NOMEN_ASSIGN(const std::vector<Fingerprint> authorities, home_->Authorities());
+  std::vector<Enrolment> enrolments;
+  for (const Fingerprint& authority : authorities) {
+    NOMEN_ASSIGN(const std::vector<keyring::Device> devices, home_->Devices(authority));
+    for (const keyring::Device& device : devices)
+      enrolments.push_back({authority, device.identity});
+  }
+  return enrolments;
+}
+
+Result<Decrypted> Keyring::Decrypt(Source& message, Sink& plaintext,
+                                   const DecryptOptions& options) const {
+  NOMEN_ASSIGN(const envelope::Header header, envelope::ReadHeader(message));
+  NOMEN_ASSIGN(const Bundle bundle, keyring::BundleFor(*home_, header, options));
+  NOMEN_ASSIGN(const keyring::Unlocked unlocked, keyring::Unlock(*home_, bundle, header, options));
+  return keyring::ReadPayload(unlocked, message, plaintext);
+}
+
+}  // namespace nomen

@@ -1,0 +1,134 @@
+#include "client/keyring/store.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <map>
+#include <mutex>
+#include <system_error>
+
+#include "core/base/check.h"
+#include "nomen/bundle.h"
+
+namespace nomen::keyring {
+namespace {
+
+// The largest file is a bundle in its record.
+constexpr size_t kMaxFileSize = Bundle::kMaxSize + 1024;
+
+class DirectoryStore final : public Store {
+ public:
+  explicit DirectoryStore(os::Path home) : home_(std::move(home)) {}
+
+  Result<std::optional<SecretBytes>> Read(const std::string& name) const override {
+    const os::Path path = home_ / name;
+    const os::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file.valid() && errno == ENOENT) return std::nullopt;
+    if (!file.valid()) return os::SystemError("open", path);
+    Result<SecretBytes> contents = os::ReadAll(file.get(), path, kMaxFileSize);
+    if (!contents.ok()) return Error(Code::kFailed, contents.error().message);
+    return *std::move(contents);
+  }
+
+  Result<std::vector<std::string>> List(const std::string& folder) const override {
+    const os::Path path = home_ / folder;
+    std::vector<std::string> names;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(path, error), end; !error && entry != end;
+         entry.increment(error)) {
+      std::string name = entry->path().filename();
+      if (!name.starts_with('.')) names.push_back(std::move(name));
+    }
+    if (error && error != std::errc::no_such_file_or_directory) {
+      return Error(Code::kFailed, "cannot list " + path.string() + ": " + error.message());
+    }
+    std::ranges::sort(names);
+    return names;
+  }
+
+  // Each call opens the lock file anew, so the lock also holds between threads.
+  Status Exclusively(const std::function<Status()>& change) override {
+    NOMEN_TRY(os::MakePrivateDirectory(home_));
+    NOMEN_ASSIGN(const os::Descriptor lock, os::LockFile(home_ / "lock", os::IfLocked::kWait));
+    return change();
+  }
+
+  Status Write(const std::string& name, ByteView contents) override {
+    const os::Path path = home_ / name;
+    NOMEN_TRY(os::MakePrivateDirectory(path.parent_path()));
+    return os::ReplaceFile(path, contents, 0600);
+  }
+
+  Status Remove(const std::string& name) override {
+    const os::Path path = home_ / name;
+    if (unlink(path.c_str()) == 0) return os::SyncDirectory(path.parent_path());
+    return errno == ENOENT ? Status() : os::SystemError("remove", path);
+  }
+
+  std::string Describe(const std::string& name) const override { return home_ / name; }
+
+ private:
+  const os::Path home_;
+};
+
+class MemoryStore final : public Store {
+ public:
+  Result<std::optional<SecretBytes>> Read(const std::string& name) const override {
+    const std::lock_guard lock(files_mutex_);
+    const auto file = files_.find(name);
+    if (file == files_.end()) return std::nullopt;
+    return file->second;
+  }
+
+  Result<std::vector<std::string>> List(const std::string& folder) const override {
+    const std::string prefix = folder + "/";
+    std::vector<std::string> names;
+    const std::lock_guard lock(files_mutex_);
+    for (auto file = files_.lower_bound(prefix);
+         file != files_.end() && file->first.starts_with(prefix); ++file) {
+      const std::string_view rest = std::string_view(file->first).substr(prefix.size());
+      const std::string_view name = rest.substr(0, rest.find('/'));
+      if (names.empty() || names.back() != name) names.emplace_back(name);
+    }
+    return names;
+  }
+
+  Status Exclusively(const std::function<Status()>& change) override {
+    const std::lock_guard lock(writer_mutex_);
+    return change();
+  }
+
+  Status Write(const std::string& name, ByteView contents) override {
+    const std::lock_guard lock(files_mutex_);
+    files_[name] = SecretBytes(contents);
+    return {};
+  }
+
+  Status Remove(const std::string& name) override {
+    const std::lock_guard lock(files_mutex_);
+    files_.erase(name);
+    return {};
+  }
+
+  std::string Describe(const std::string& name) const override { return name; }
+
+ private:
+  std::mutex writer_mutex_;
+  mutable std::mutex files_mutex_;
+  std::map<std::string, SecretBytes> files_;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> NewDirectoryStore(const os::Path& home) {
+  // Absolute, so that a program may change its working directory afterwards.
+  std::error_code error;
+  const os::Path absolute = std::filesystem::absolute(home, error);
+  return std::make_unique<DirectoryStore>(error ? home : absolute);
+}
+
+std::unique_ptr<Store> NewMemoryStore() { return std::make_unique<MemoryStore>(); }
+
+}  // namespace nomen::keyring

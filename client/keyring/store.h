@@ -1,0 +1,45 @@
+// Where a keyring's files are: in a directory, or in memory.
+
+#ifndef NOMEN_CLIENT_KEYRING_STORE_H_
+#define NOMEN_CLIENT_KEYRING_STORE_H_
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/secret.h"
+#include "nomen/result.h"
+#include "os/file.h"
+
+namespace nomen::keyring {
+
+// Names are relative, with `/` between their parts. Thread-safe. Errors are kFailed.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  // Nothing if there is no such file. It sees the whole of one write, and takes no lock.
+  virtual Result<std::optional<SecretBytes>> Read(const std::string& name) const = 0;
+
+  // What is directly in a folder, in order, without hidden files. A missing folder is empty.
+  virtual Result<std::vector<std::string>> List(const std::string& folder) const = 0;
+
+  // Runs `change` while no other thread or process runs one. Only a change may write or remove.
+  virtual Status Exclusively(const std::function<Status()>& change) = 0;
+
+  // Durable when it returns.
+  virtual Status Write(const std::string& name, ByteView contents) = 0;
+  virtual Status Remove(const std::string& name) = 0;
+
+  // The file's name in an error.
+  virtual std::string Describe(const std::string& name) const = 0;
+};
+
+std::unique_ptr<Store> NewDirectoryStore(const os::Path& home);
+std::unique_ptr<Store> NewMemoryStore();
+
+}  // namespace nomen::keyring
+
+#endif  // NOMEN_CLIENT_KEYRING_STORE_H_

@@ -1,0 +1,57 @@
+// Calls to one authority, over whichever of its addresses answers.
+
+#ifndef NOMEN_CLIENT_RPC_CONNECTION_H_
+#define NOMEN_CLIENT_RPC_CONNECTION_H_
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "client/rpc/online.h"
+#include "nomen/bundle.h"
+
+namespace nomen::rpc {
+
+// What one operation may use, and for how long.
+struct Network {
+  const Online& online;
+  Random& random;
+  Deadline deadline;
+};
+
+Deadline DeadlineAfter(std::chrono::milliseconds timeout);
+
+// For one thread.
+class Connection {
+ public:
+  // Turns down a reply that another address may better, with kUnavailable.
+  using Check = std::function<Status(ByteView reply)>;
+
+  // For first contact, when there is nothing to verify the server by.
+  Connection(const Network& network, const trust::Address& address);
+
+  // Trusts the bundle's anchors alone. `first` is tried before the bundle's addresses.
+  Connection(const Network& network, const Bundle& bundle,
+             const std::optional<trust::Address>& first);
+
+  // Starts at the address that last answered, and moves on from one that cannot serve. While any
+  // is overloaded it goes round again, after a random pause, until the deadline.
+  Result<Bytes> Call(Method method, trust::SignedRequest request = {}, const Check& check = {});
+
+ private:
+  Result<Bytes> Try(Method method, trust::SignedRequest request, const Check& check,
+                    size_t addresses_left);
+
+  Network network_;
+  std::optional<Bundle> bundle_;
+  std::vector<trust::Address> addresses_;
+  size_t current_ = 0;
+  std::unique_ptr<Channel> channel_;  // To the current address, once it has been tried.
+};
+
+}  // namespace nomen::rpc
+
+#endif  // NOMEN_CLIENT_RPC_CONNECTION_H_

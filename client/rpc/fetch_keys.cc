@@ -1,0 +1,67 @@
+#include "client/rpc/fetch_keys.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/check.h"
+#include "core/trust/bundle_contents.h"
+
+namespace nomen::rpc {
+namespace {
+
+// If no serving generation has the period, this gives the newest, and the authority says why not.
+std::vector<uint32_t> GenerationsFor(const Bundle& bundle, const Period& period) {
+  std::vector<uint32_t> numbers;
+  const std::optional<Time> end = period.end();
+  for (const trust::Generation& generation : bundle.contents().generations) {
+    if (generation.state == trust::GenerationState::kServing &&
+        (!end.has_value() || generation.start < *end)) {
+      numbers.push_back(generation.number);
+    }
+  }
+  if (numbers.empty()) numbers.push_back(bundle.contents().current().number);
+  return numbers;
+}
+
+}  // namespace
+
+Result<std::vector<Period>> PermittedPeriods(const trust::Standing& standing) {
+  NOMEN_ASSIGN(Period period, Period::Containing(standing.now, standing.last_period.length()));
+  std::vector<Period> periods = {period};
+  while (period < standing.last_period) {
+    NOMEN_ASSIGN(period, period.After(1));
+    periods.push_back(period);
+  }
+  return periods;
+}
+
+Result<Fetched> FetchKeys(Session& session, keyring::Home& home,
+                          const falcon::PrivateKey& device_key, const Identity& name,
+                          std::vector<Period> periods) {
+  std::ranges::sort(periods);
+  periods.erase(std::unique(periods.begin(), periods.end()), periods.end());
+  Fetched fetched{session.bundle(), name};
+  const Bundle& bundle = fetched.bundle;
+  trust::Wanted wanted;
+  const auto send = [&]() -> Status {
+    NOMEN_ASSIGN(const trust::KeyReply reply,
+                 session.GetKeys(std::exchange(wanted, {}), device_key));
+    fetched.new_keys += reply.keys.size();
+    return home.AddKeys(bundle.fingerprint(), reply.keys);
+  };
+  for (const Period& period : periods) {
+    for (const uint32_t generation : GenerationsFor(bundle, period)) {
+      NOMEN_ASSIGN(const auto held, home.FindKeys(bundle, generation, period, std::vector{name}));
+      if (!held.empty() && held.front().ok()) {
+        ++fetched.held_keys;
+        continue;
+      }
+      wanted.keys.push_back({generation, period, name});
+      if (wanted.keys.size() == trust::kMaxKeysInRequest) NOMEN_TRY(send());
+    }
+  }
+  if (!wanted.keys.empty()) NOMEN_TRY(send());
+  return fetched;
+}
+
+}  // namespace nomen::rpc

@@ -1,0 +1,141 @@
+#include "client/rpc/online.h"
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/security/credentials.h>
+
+#include <string>
+#include <utility>
+
+#include "client/rpc/placeholder_anchor.h"
+#include "core/base/armor.h"
+#include "core/base/check.h"
+#include "core/keygen/keygen.h"
+#include "nomen/bundle.h"
+#include "nomen/v1/authority.grpc.pb.h"
+#include "proto/status.h"
+
+namespace nomen::rpc {
+namespace {
+
+// The largest reply is a bundle in its protobuf field.
+constexpr int kMaxReplySize = Bundle::kMaxSize + 1024;
+
+// gRPC tells of a failed connection in layers, of which the last says what happened.
+Error Shortened(Error error) {
+  if (error.message.starts_with("failed to connect to all addresses")) {
+    error.message.erase(0, error.message.rfind(": ") + 1);
+    error.message.insert(0, "cannot connect:");
+  } else if (error.message.starts_with("DNS resolution failed")) {
+    error.message = "the host name was not found";
+  } else if (error.message == "Deadline Exceeded") {
+    error.message = "no answer came in time";
+  }
+  return error;
+}
+
+template <typename Request>
+Request ToProto(trust::SignedRequest request) {
+  Request proto;
+  proto.set_body(request.body.data(), request.body.size());
+  proto.set_signature(request.signature.data(), request.signature.size());
+  return proto;
+}
+
+Result<Bytes> ReplyOf(const grpc::Status& status, const std::string& field) {
+  if (!status.ok()) return Shortened(FromGrpcStatus(status));
+  return Bytes(field.begin(), field.end());
+}
+
+class GrpcChannel final : public Channel {
+ public:
+  GrpcChannel(const std::shared_ptr<grpc::Channel>& channel, bool verified)
+      : stub_(channel), verified_(verified) {}
+
+  Result<Bytes> Call(Method method, trust::SignedRequest request, Deadline deadline) override {
+    NOMEN_CHECK(verified_ || method == Method::kGetBundle);
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + (deadline - Deadline::clock::now()));
+    if (method == Method::kGetBundle) {
+      v1::GetBundleResponse reply;
+      const grpc::Status status = stub_.GetBundle(&context, {}, &reply);
+      return ReplyOf(status, reply.bundle());
+    }
+    if (method == Method::kEnroll) {
+      v1::EnrollResponse reply;
+      const grpc::Status status =
+          stub_.Enroll(&context, ToProto<v1::EnrollRequest>(request), &reply);
+      return ReplyOf(status, reply.sealed_reply());
+    }
+    v1::GetKeysResponse reply;
+    const grpc::Status status =
+        stub_.GetKeys(&context, ToProto<v1::GetKeysRequest>(request), &reply);
+    return ReplyOf(status, reply.sealed_reply());
+  }
+
+ private:
+  v1::AuthorityService::Stub stub_;
+  const bool verified_;
+};
+
+std::string ToPem(ByteView der) { return Armor("CERTIFICATE", der); }
+
+std::shared_ptr<grpc::ChannelCredentials> VerifiedBy(std::span<const Bytes> anchors) {
+  NOMEN_CHECK(!anchors.empty());  // With none, gRPC would trust the system's.
+  grpc::SslCredentialsOptions options;
+  for (const Bytes& anchor : anchors) options.pem_root_certs += ToPem(anchor);
+  return grpc::SslCredentials(options);
+}
+
+Result<std::shared_ptr<grpc::ChannelCredentials>> Unverified() {
+  namespace tls = grpc::experimental;
+  NOMEN_ASSIGN(const Bytes anchor, NewPlaceholderAnchor());
+  tls::TlsChannelCredentialsOptions options;
+  options.set_certificate_provider(
+      std::make_shared<tls::StaticDataCertificateProvider>(ToPem(anchor)));
+  options.watch_root_certs();
+  options.set_verify_server_certs(false);
+  options.set_certificate_verifier(std::make_shared<tls::NoOpCertificateVerifier>());
+  options.set_check_call_host(false);
+  return tls::TlsCredentials(options);
+}
+
+class Linked final : public Online {
+ public:
+  Result<std::unique_ptr<Channel>> Open(const trust::Address& address,
+                                        const std::optional<TlsTrust>& tls) const override {
+    grpc::ChannelArguments arguments;
+    arguments.SetMaxReceiveMessageSize(kMaxReplySize);
+    // A shared connection would carry its back-off over from an earlier failure.
+    arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+    // DNS has no say in how calls are made.
+    arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
+    // A proxy's loopback is not this machine's.
+    if (address.IsLoopback()) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+
+    std::shared_ptr<grpc::ChannelCredentials> credentials;
+    if (tls.has_value()) {
+      arguments.SetSslTargetNameOverride(std::string(tls->name));
+      credentials = VerifiedBy(tls->anchors);
+    } else {
+      NOMEN_ASSIGN(credentials, Unverified());
+    }
+    return std::make_unique<GrpcChannel>(
+        grpc::CreateCustomChannel("dns:///" + address.text(), credentials, arguments),
+        tls.has_value());
+  }
+
+  Result<SecretBytes> NewDeviceKey(ParameterSet set, Random& random) const override {
+    NOMEN_ASSIGN(const falcon::PrivateKey key,
+                 GenerateSigningKey(ibe::ParamsOf(set).signatures, random));
+    return key.Serialize();
+  }
+};
+
+}  // namespace
+
+const Online& LinkedOnline() {
+  static const Linked linked;
+  return linked;
+}
+
+}  // namespace nomen::rpc

@@ -1,0 +1,82 @@
+#include "client/rpc/session.h"
+
+#include <string>
+
+#include "core/base/check.h"
+#include "core/trust/enrolment.h"
+
+namespace nomen::rpc {
+namespace {
+
+Result<Bundle> AuthenticBundle(ByteView reply, const Fingerprint& expected) {
+  Result<Bundle> bundle = Bundle::ParseBinary(reply);
+  if (!bundle.ok()) {
+    return Error(Code::kUnauthenticated, "it sent no valid bundle: " + bundle.error().message,
+                 "check the address");
+  }
+  // The error leaves out the fingerprint that came, lest someone paste it to make the error go.
+  if (bundle->fingerprint() != expected) {
+    return Error(Code::kUnauthenticated,
+                 "the authority there does not have the fingerprint " + expected.text(),
+                 "check the address and the fingerprint with the authority's operator");
+  }
+  return bundle;
+}
+
+// A replica may lag, so an old bundle is a reason to try elsewhere or later.
+Status CheckNotOlder(const Bundle& bundle, const Bundle& floor) {
+  const Status status = bundle.MayReplace(floor);
+  if (status.ok()) return {};
+  return Error(Code::kUnavailable, status.error().message,
+               "try again later; if it lasts, tell the authority's operator");
+}
+
+}  // namespace
+
+Result<Session> Session::FirstContact(const Network& network, const trust::Address& address,
+                                      const Fingerprint& fingerprint,
+                                      const std::optional<Bundle>& floor) {
+  NOMEN_ASSIGN(const Bytes reply, Connection(network, address).Call(Method::kGetBundle));
+  NOMEN_ASSIGN(const Bundle bundle, AuthenticBundle(reply, fingerprint));
+  // Before its anchors are trusted: an old bundle may hold one that has since been dropped.
+  if (floor.has_value()) NOMEN_TRY(CheckNotOlder(bundle, *floor));
+  Session session(network, bundle, address);
+  NOMEN_TRY(session.RefreshBundle());
+  return session;
+}
+
+Status Session::RefreshBundle() {
+  NOMEN_TRY(connection_.Call(Method::kGetBundle, {}, [this](ByteView reply) -> Status {
+    NOMEN_ASSIGN(Bundle bundle, AuthenticBundle(reply, bundle_.fingerprint()));
+    NOMEN_TRY(CheckNotOlder(bundle, bundle_));
+    bundle_ = std::move(bundle);
+    return {};
+  }));
+  return {};
+}
+
+Status Session::CatchUp(const trust::Standing& standing) {
+  return standing.bundle_serial > bundle_.serial() ? RefreshBundle() : Status();
+}
+
+Result<trust::Standing> Session::Enroll(const trust::Invite& invite,
+                                        const falcon::PrivateKey& device_key) {
+  NOMEN_ASSIGN(const trust::PendingEnrolment pending,
+               trust::PendingEnrolment::ByInvite(bundle_, invite, device_key, random_));
+  NOMEN_ASSIGN(const Bytes reply, connection_.Call(Method::kEnroll, pending.request()));
+  NOMEN_ASSIGN(trust::Standing standing, pending.OpenReply(reply));
+  NOMEN_TRY(CatchUp(standing));
+  return standing;
+}
+
+Result<trust::KeyReply> Session::GetKeys(trust::Wanted wanted,
+                                         const falcon::PrivateKey& device_key) {
+  NOMEN_ASSIGN(const trust::PendingKeyRequest pending,
+               trust::PendingKeyRequest::Sign(bundle_, std::move(wanted), device_key, random_));
+  NOMEN_ASSIGN(const Bytes reply, connection_.Call(Method::kGetKeys, pending.request()));
+  NOMEN_ASSIGN(trust::KeyReply opened, pending.OpenReply(reply));
+  NOMEN_TRY(CatchUp(opened.standing));
+  return opened;
+}
+
+}  // namespace nomen::rpc

@@ -1,0 +1,47 @@
+// The client's side of docs/formats/protocol.md. It checks all that it is sent, and stores nothing.
+
+#ifndef NOMEN_CLIENT_RPC_SESSION_H_
+#define NOMEN_CLIENT_RPC_SESSION_H_
+
+#include <optional>
+#include <utility>
+
+#include "client/rpc/connection.h"
+#include "core/falcon/falcon.h"
+#include "core/trust/invite.h"
+#include "core/trust/key_request.h"
+#include "nomen/bundle.h"
+
+namespace nomen::rpc {
+
+// For one thread. Its bundle only ever moves forward.
+class Session {
+ public:
+  Session(const Network& network, const Bundle& bundle,
+          const std::optional<trust::Address>& first = std::nullopt)
+      : random_(network.random), bundle_(bundle), connection_(network, bundle, first) {}
+
+  // Learns the bundle from `address`, and then fetches it afresh under that bundle's anchors. It
+  // takes none that is older than `floor`.
+  static Result<Session> FirstContact(const Network& network, const trust::Address& address,
+                                      const Fingerprint& fingerprint,
+                                      const std::optional<Bundle>& floor);
+
+  const Bundle& bundle() const { return bundle_; }
+  Status RefreshBundle();
+
+  // After these, bundle() is at least as new as the standing says.
+  Result<trust::Standing> Enroll(const trust::Invite& invite, const falcon::PrivateKey& device_key);
+  Result<trust::KeyReply> GetKeys(trust::Wanted wanted, const falcon::PrivateKey& device_key);
+
+ private:
+  Status CatchUp(const trust::Standing& standing);
+
+  Random& random_;
+  Bundle bundle_;
+  Connection connection_;
+};
+
+}  // namespace nomen::rpc
+
+#endif  // NOMEN_CLIENT_RPC_SESSION_H_
