@@ -12,7 +12,7 @@
 #include "proto/status.h"
 #include "server/cli/commands.h"
 #include "server/config/duration.h"
-#include "server/rpc/sockets.h"
+#include "server/rpc/admin_socket.h"
 
 namespace nomen::daemon_cli {
 namespace {

@@ -14,16 +14,17 @@
 
 #include "core/base/check.h"
 #include "grpc/health/v1/health.pb.h"
+#include "server/rpc/admin_socket.h"
 #include "server/rpc/credentials.h"
+#include "server/rpc/listener.h"
 #include "server/rpc/services.h"
-#include "server/rpc/sockets.h"
 
 namespace nomen::rpc {
 namespace {
 
 constexpr const char* kAuthorityServiceName = "nomen.v1.AuthorityService";
 
-// Anyone may connect, so everything that a connection can hold is bounded.
+// Anyone may connect, so there are bounds on what a connection can hold.
 constexpr int kMaxCallsOnConnection = 256;
 constexpr int kHandshakeMilliseconds = 20'000;
 constexpr int kIdleMilliseconds = 300'000;
@@ -59,6 +60,7 @@ class GrpcServer final : public Server {
         admin_service_(NewAdminService(authority, options.listen.text())) {}
 
   ~GrpcServer() override {
+    listener_.reset();
     authority_.health().Observe(nullptr);
     if (public_server_) public_server_->GetHealthCheckService()->Shutdown();
     ShutDown(admin_server_);
@@ -67,12 +69,12 @@ class GrpcServer final : public Server {
   }
 
   Status ListenToAll(const trust::Address& address) {
+    NOMEN_ASSIGN(listener_, Listener::Bind(address));
     grpc::ServerBuilder builder;
-    builder.AddListeningPort(address.text(), credentials_);
+    acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials_);
     builder.RegisterService(public_service_.get());
     builder.SetMaxReceiveMessageSize(kMaxRequestSize);
-    // Otherwise a second daemon would bind the port too, and get half of the connections.
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxCallsOnConnection);
     builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, kHandshakeMilliseconds);
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, kIdleMilliseconds);
@@ -82,13 +84,19 @@ class GrpcServer final : public Server {
     builder.SetResourceQuota(
         grpc::ResourceQuota().Resize(kBufferBytes).SetMaxThreads(kReflectionThreads));
     public_server_ = builder.BuildAndStart();
-    if (!public_server_) return Error(Code::kFailed, "cannot listen on " + address.text());
+    if (!public_server_) return Error(Code::kFailed, "cannot start gRPC on " + address.text());
 
     authority_.health().Observe(
         [health = public_server_->GetHealthCheckService()](const authority::Condition& condition) {
           health->SetServingStatus("", condition.healthy());
           health->SetServingStatus(kAuthorityServiceName, condition.can_issue());
         });
+    listener_->Start([this](int listener, int connection) {
+      grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters parameters;
+      parameters.listener_fd = listener;
+      parameters.fd = connection;
+      acceptor_->HandleNewConnection(&parameters);
+    });
     return {};
   }
 
@@ -115,6 +123,8 @@ class GrpcServer final : public Server {
   WorkerPool pool_;
   const std::unique_ptr<grpc::Service> public_service_;
   const std::unique_ptr<grpc::Service> admin_service_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
+  std::unique_ptr<Listener> listener_;
   std::unique_ptr<grpc::Server> public_server_;
   std::unique_ptr<grpc::Server> admin_server_;
 };
@@ -124,7 +134,6 @@ class GrpcServer final : public Server {
 Result<std::unique_ptr<Server>> Server::Start(authority::Authority& authority,
                                               const os::Clock& clock, authority::Log& log,
                                               const ServerOptions& options) {
-  NOMEN_TRY(CheckCanListen(options.listen));
   EnableStandardServices();
   NOMEN_ASSIGN(AdminSocket socket, AdminSocket::In(options.state_directory));
   NOMEN_ASSIGN(auto credentials, RenewingCredentials(authority, clock, log));

@@ -1,10 +1,12 @@
 // The nomend program: its output, its exit status and the files that it leaves.
 
 #include <fcntl.h>
+#include <openssl/ssl.h>
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <sstream>
+#include <thread>
 
 #include "core/trust/bundle_contents.h"
 #include "tests/server/site.h"
@@ -249,6 +251,39 @@ TEST_F(NomendTest, ASecondDaemonIsRefusedTheDirectoryAndThePort) {
   EXPECT_TRUE(Exits(Run({"serve", "--dir", other}), 1,
                     "cannot listen on " + address_ + ": Address already in use"));
   EXPECT_TRUE(Exits(Run({"status"}), 0));
+}
+
+TEST_F(NomendTest, MoreConnectionsThanDescriptorsDoNoLastingHarm) {
+  Init();
+  Command limited = Nomend({"serve"});
+  limited.arguments.insert(limited.arguments.begin(),
+                           {"/bin/sh", "-c", "ulimit -n 80 && exec \"$@\"", "sh"});
+  const Process daemon(limited);
+  Output({"status"});
+
+  using Connection = std::unique_ptr<BIO, decltype(&BIO_free_all)>;
+  std::vector<Connection> crowd;
+  for (int i = 0; i < 100; ++i) {
+    crowd.emplace_back(BIO_new_connect(address_.c_str()), BIO_free_all);
+    ASSERT_EQ(BIO_do_connect(crowd.back().get()), 1);
+  }
+  char byte = 0;
+  EXPECT_EQ(BIO_read(crowd.back().get(), &byte, 1), 0);  // It was closed for want of room.
+  EXPECT_TRUE(Exits(Run({"invite", "bob@example.com"}), 0));
+  crowd.clear();
+
+  const std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> tls(SSL_CTX_new(TLS_client_method()),
+                                                              SSL_CTX_free);
+  const auto on_broken_pipe = std::signal(SIGPIPE, SIG_IGN);
+  bool greeted = false;
+  for (int attempt = 0; attempt < 600 && !greeted; ++attempt) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    const Connection connection(BIO_new_ssl_connect(tls.get()), BIO_free_all);
+    BIO_ctrl(connection.get(), BIO_C_SET_CONNECT, 0, const_cast<char*>(address_.c_str()));
+    greeted = BIO_do_handshake(connection.get()) == 1;
+  }
+  static_cast<void>(std::signal(SIGPIPE, on_broken_pipe));
+  EXPECT_TRUE(greeted);
 }
 
 TEST_F(NomendTest, TheDirectoryMayHaveALongAndOddPath) {

@@ -12,7 +12,7 @@
 #include <thread>
 
 #include "core/trust/bundle_contents.h"
-#include "server/rpc/sockets.h"
+#include "server/rpc/admin_socket.h"
 #include "tests/server/grpc_peer.h"
 
 namespace nomen::test {

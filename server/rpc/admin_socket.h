@@ -1,22 +1,16 @@
-// The two places where the daemon listens.
+// The Unix socket of the admin service, in the state directory.
 
-#ifndef NOMEN_SERVER_RPC_SOCKETS_H_
-#define NOMEN_SERVER_RPC_SOCKETS_H_
+#ifndef NOMEN_SERVER_RPC_ADMIN_SOCKET_H_
+#define NOMEN_SERVER_RPC_ADMIN_SOCKET_H_
 
 #include <chrono>
 #include <string>
 #include <utility>
 
-#include "core/trust/address.h"
 #include "os/file.h"
 
 namespace nomen::rpc {
 
-// Says why `address` cannot be listened on. gRPC gives no reason, and is content with half of a
-// name's addresses even if another program has the rest.
-Status CheckCanListen(const trust::Address& address);
-
-// The Unix socket of the admin service, in the state directory.
 class AdminSocket {
  public:
   static Result<AdminSocket> In(const os::Path& directory);
@@ -40,4 +34,4 @@ class AdminSocket {
 
 }  // namespace nomen::rpc
 
-#endif  // NOMEN_SERVER_RPC_SOCKETS_H_
+#endif  // NOMEN_SERVER_RPC_ADMIN_SOCKET_H_

@@ -1,0 +1,47 @@
+// The daemon's TCP port.
+//
+// gRPC 1.51 could listen by itself, but it stops accepting for good when the process once runs out
+// of descriptors, which any stranger can bring about. It also gives no reason for a failed bind,
+// and is content with half of a name's addresses when another program has the rest.
+
+#ifndef NOMEN_SERVER_RPC_LISTENER_H_
+#define NOMEN_SERVER_RPC_LISTENER_H_
+
+#include <functional>
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "core/trust/address.h"
+#include "os/file.h"
+
+namespace nomen::rpc {
+
+class Listener {
+ public:
+  // Comes to own `connection`, which is non-blocking.
+  using Handler = std::function<void(int listener, int connection)>;
+
+  // Listens on each of this machine's addresses that the host names; on all of them for [::].
+  // Fails if another program has any of them.
+  static Result<std::unique_ptr<Listener>> Bind(const trust::Address& address);
+
+  // Closes the port, and waits for the handler to return.
+  ~Listener();
+
+  // Accepts on a thread of its own. Connections that would leave too few descriptors for the store
+  // and the admin socket are closed at once.
+  void Start(Handler handler);
+
+ private:
+  Listener(std::vector<os::Descriptor> sockets, os::Descriptor stop);
+  void Run(const Handler& handler) const;
+
+  const std::vector<os::Descriptor> sockets_;
+  const os::Descriptor stop_;
+  std::thread thread_;
+};
+
+}  // namespace nomen::rpc
+
+#endif  // NOMEN_SERVER_RPC_LISTENER_H_
