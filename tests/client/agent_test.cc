@@ -1,0 +1,297 @@
+// The client's rules, against an authority in this process that can do what `nomend` never does:
+// lie, lag, or be overloaded on cue. client_test.cc uses the real one.
+
+#include "client/rpc/agent.h"
+
+#include <gmock/gmock.h>
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/base/check.h"
+#include "core/trust/enrolment.h"
+#include "tests/support/authority_keys.h"
+#include "tests/support/messages.h"
+
+namespace nomen::rpc {
+namespace {
+
+using test::CraftedMessage;
+using test::IsOk;
+using test::Must;
+using test::Name;
+using test::When;
+using testing::AllOf;
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+constexpr const char* kBob = "bob@example.com";
+
+class FakeAuthority final : public Online {
+ public:
+  Result<std::unique_ptr<Channel>> Open(const trust::Address& address,
+                                        const std::optional<TlsTrust>& tls) const override {
+    struct Line final : Channel {
+      Result<Bytes> Call(Method method, trust::SignedRequest request, Deadline) override {
+        return answer(method, request);
+      }
+      std::function<Result<Bytes>(Method, trust::SignedRequest)> answer;
+    };
+    auto line = std::make_unique<Line>();
+    line->answer = [this, host = address.host(), verified = tls.has_value()](
+                       Method method, trust::SignedRequest request) -> Result<Bytes> {
+      constexpr const char* kNames[] = {" GetBundle", " Enroll", " GetKeys"};
+      calls.push_back(host + kNames[static_cast<int>(method)] + (verified ? "" : " unverified"));
+      if (fault) NOMEN_TRY(fault(calls.back()));
+      if (method == Method::kEnroll) return Enroll(request);
+      if (method == Method::kGetKeys) return GetKeys(request);
+      const ByteView bytes = (served.contains(host) ? served.at(host) : bundle).bytes();
+      return Bytes(bytes.begin(), bytes.end());
+    };
+    return line;
+  }
+
+  Result<SecretBytes> NewDeviceKey(ParameterSet, Random&) const override {
+    return test::DeviceKey("device").Serialize();
+  }
+
+  mutable test::SeededRandom random{"authority"};
+  test::AuthorityKeys keys{"fake", ParameterSet::kNtru1024};
+  Bundle bundle = keys.bundle();
+  trust::Invite invite = Must(trust::Invite::Generate(Must(trust::Address::Parse("first.test:1")),
+                                                      bundle.fingerprint(), random));
+  std::string last_period = "2026-W02";
+
+  mutable std::vector<std::string> calls;
+  mutable std::vector<size_t> keys_asked;
+  std::function<Status(const std::string& call)> fault;
+  std::map<std::string, Bundle> served;  // By host, where that is not `bundle`.
+  std::string endorsed_device = "device";
+  std::string endorsed_name = kBob;
+  bool wrong_keys = false;
+
+ private:
+  trust::Standing StandingOf(bool endorse) const {
+    trust::Standing standing{test::kAuthorityStart, bundle.serial(), When(last_period)};
+    if (!endorse) return standing;
+    const trust::Endorsement endorsement = Must(trust::Endorsement::Sign(
+        bundle, keys.endorsement_key(bundle.contents().current().number),
+        {When("2026-W02"), Name(endorsed_name), test::DeviceKey(endorsed_device).public_key()},
+        random));
+    standing.endorsement.assign(endorsement.bytes().begin(), endorsement.bytes().end());
+    return standing;
+  }
+
+  Result<Bytes> Enroll(trust::SignedRequest request) const {
+    return Must(Must(trust::UnprovenEnrolment::Verify(bundle, request)).Prove(invite.secret))
+        .SealReply(StandingOf(true), random);
+  }
+
+  Result<Bytes> GetKeys(trust::SignedRequest signed_request) const {
+    static const falcon::PublicKey device = test::DeviceKey("device").public_key();
+    const trust::KeyRequest request =
+        Must(Must(trust::UnverifiedKeyRequest::Parse(bundle, signed_request)).Verify(device));
+    std::vector<SecretBytes> secrets;
+    secrets.reserve(request.wanted().keys.size());
+    for (const auto& [generation, period, identity] : request.wanted().keys) {
+      secrets.push_back(keys.Extract(period, wrong_keys ? Name("other") : identity, generation));
+    }
+    keys_asked.push_back(secrets.size());
+    return request.SealReply(StandingOf(request.wanted().endorsement), secrets, random);
+  }
+};
+
+class AgentTest : public testing::Test {
+ protected:
+  AgentTest() {
+    trust::BundleContents contents = authority_.bundle.contents();
+    contents.addresses = {Must(trust::Address::Parse("first.test:1")),
+                          Must(trust::Address::Parse("second.test:1"))};
+    authority_.bundle = authority_.keys.Sign(contents);
+  }
+
+  Agent agent(Timeout timeout = Timeout::max()) { return {home_, authority_, random_, timeout}; }
+
+  void Enroll() {
+    Must(agent().Enroll(authority_.invite));
+    authority_.calls.clear();
+  }
+
+  Result<Opened> Decrypt(const CraftedMessage& crafted) {
+    const std::string message = crafted.With("hello");
+    BytesSource source(AsBytes(message));
+    Bytes plaintext;
+    BytesSink sink(plaintext);
+    Result<Opened> opened = agent().Decrypt(source, sink, {});
+    EXPECT_EQ(AsText(plaintext), opened.ok() ? "hello" : "");
+    return opened;
+  }
+
+  uint64_t HeldSerial() { return Must(home_.GetBundle(id_)).serial(); }
+
+  FakeAuthority authority_;
+  const Fingerprint id_ = authority_.bundle.fingerprint();
+  const Enrolment bob_{id_, Name(kBob)};
+  test::SeededRandom random_{"agent"};
+  keyring::Home home_{keyring::NewMemoryStore()};
+};
+
+TEST_F(AgentTest, AsksOnlyForTheBundleBeforeItCanVerifyTheServer) {
+  EXPECT_EQ(Must(agent().Enroll(authority_.invite)).new_keys, 1U);
+  EXPECT_THAT(authority_.calls,
+              ElementsAre("first.test GetBundle unverified", "first.test GetBundle",
+                          "first.test Enroll", "first.test GetKeys"));
+}
+
+TEST_F(AgentTest, TakesNoVerdictOrAdviceFromAnUnverifiedServer) {
+  authority_.fault = [](const std::string&) {
+    return Error(Code::kRefused, "no", "mail it to me");
+  };
+  const Result<Fetched> enrolled = agent().Enroll(authority_.invite);
+  ASSERT_EQ(enrolled.code(), Code::kUnavailable);
+  EXPECT_THAT(enrolled.error().hint, Not(HasSubstr("mail")));
+}
+
+TEST_F(AgentTest, HasStoredTheDeviceKeyBeforeItSendsTheInvite) {
+  size_t stored_size = 0;
+  authority_.fault = [&](const std::string& call) -> Status {
+    if (!call.ends_with("Enroll")) return {};
+    stored_size = Must(home_.BeginEnrolment(authority_.invite, SecretBytes())).size();
+    return Error(Code::kRefused, "the invite has expired");
+  };
+  EXPECT_EQ(agent().Enroll(authority_.invite).code(), Code::kRefused);
+  EXPECT_EQ(stored_size, test::DeviceKey("device").Serialize().size());
+  EXPECT_THAT(Must(home_.Authorities()), IsEmpty());
+}
+
+TEST_F(AgentTest, RefusesAnEndorsementOfAnotherKeyOrName) {
+  authority_.endorsed_device = "another device";
+  EXPECT_EQ(agent().Enroll(authority_.invite).code(), Code::kFailed);
+  EXPECT_THAT(Must(home_.Devices(id_)), IsEmpty());
+
+  authority_.endorsed_device = "device";
+  Enroll();
+  authority_.endorsed_name = "carol";
+  EXPECT_THAT(agent().Fetch(bob_, {}).error().message, HasSubstr("endorsed this device as carol"));
+  EXPECT_EQ(Must(home_.Devices(id_)).size(), 1U);
+}
+
+TEST_F(AgentTest, StoresNoKeyThatFailsItsCheck) {
+  authority_.wrong_keys = true;
+  const Result<Fetched> enrolled = agent().Enroll(authority_.invite);
+  ASSERT_EQ(enrolled.code(), Code::kFailed);
+  EXPECT_THAT(enrolled.error().message, HasSubstr("enrolled as bob@example.com, but got no keys"));
+  EXPECT_EQ(Decrypt(CraftedMessage(authority_.bundle, "2026-W02").To(kBob)).code(), Code::kFailed);
+  EXPECT_THAT(Must(home_.ListKeys(id_)), IsEmpty());
+}
+
+TEST_F(AgentTest, NeverConnectsUnderTheAnchorsOfAnOlderBundle) {
+  Enroll();
+  authority_.served.emplace("first.test", authority_.keys.bundle());
+  EXPECT_EQ(agent().Trust(authority_.invite.address, id_).code(), Code::kUnavailable);
+  EXPECT_THAT(authority_.calls, ElementsAre("first.test GetBundle unverified"));
+}
+
+TEST_F(AgentTest, PassesOverAnAddressThatServesAnOlderBundle) {
+  Enroll();
+  authority_.served.emplace("first.test", authority_.keys.bundle());
+  authority_.bundle = authority_.keys.Sign(authority_.bundle.contents());
+  EXPECT_EQ(Must(agent().Refresh(id_)).outcome, keyring::Trusted::kUpdated);
+  EXPECT_THAT(authority_.calls, ElementsAre("first.test GetBundle", "second.test GetBundle"));
+
+  authority_.served.emplace("second.test", authority_.keys.bundle());
+  EXPECT_EQ(agent().Refresh(id_).code(), Code::kUnavailable);
+  EXPECT_EQ(HeldSerial(), authority_.bundle.serial());
+}
+
+TEST_F(AgentTest, StaysWithTheAddressThatAnswers) {
+  Enroll();
+  authority_.fault = [](const std::string& call) {
+    return call.starts_with("first") ? Error(Code::kUnavailable, "down") : Status();
+  };
+  EXPECT_EQ(Must(agent().Fetch(bob_, {})).held_keys, 1U);
+  EXPECT_THAT(authority_.calls,
+              ElementsAre("first.test GetBundle", "second.test GetBundle", "second.test GetKeys"));
+}
+
+TEST_F(AgentTest, RetriesOverloadUntilItsDeadlineAndARefusalNever) {
+  Enroll();
+  authority_.fault = [this](const std::string&) {
+    return authority_.calls.size() <= 3 ? Error(Code::kOverloaded, "busy") : Status();
+  };
+  EXPECT_TRUE(IsOk(agent().Refresh(id_)));
+  EXPECT_EQ(authority_.calls.size(), 4U);
+
+  authority_.fault = [](const std::string&) { return Error(Code::kOverloaded, "busy"); };
+  const Result<Refreshed> refreshed = agent(Timeout(120)).Refresh(id_);
+  ASSERT_EQ(refreshed.code(), Code::kOverloaded);
+  EXPECT_THAT(refreshed.error().message, HasSubstr("first.test:1: busy; second.test:1: busy"));
+
+  authority_.calls.clear();
+  authority_.fault = [](const std::string&) { return Error(Code::kRefused, "no"); };
+  EXPECT_EQ(agent().Refresh(id_).code(), Code::kRefused);
+  EXPECT_EQ(authority_.calls.size(), 1U);
+}
+
+TEST_F(AgentTest, RefreshesTheBundleForAMessageOfANewerGeneration) {
+  Enroll();
+  authority_.keys.Rotate(test::kAuthorityStart + std::chrono::hours(1));
+  authority_.bundle = authority_.keys.bundle();
+  CraftedMessage message = CraftedMessage(authority_.bundle, "2026-W02").To(kBob);
+  ASSERT_TRUE(IsOk(Decrypt(message)));
+  ASSERT_TRUE(IsOk(Decrypt(message)));
+  EXPECT_THAT(authority_.calls, ElementsAre("first.test GetBundle", "first.test GetKeys"));
+  EXPECT_EQ(HeldSerial(), authority_.bundle.serial());
+
+  message.generation = 3;
+  const Result<Opened> opened = Decrypt(message);
+  ASSERT_EQ(opened.code(), Code::kNoKey);
+  EXPECT_THAT(opened.error().message, AllOf(HasSubstr("no key for bob@example.com in 2026-W02"),
+                                            HasSubstr("no generation 3")));
+}
+
+TEST_F(AgentTest, FetchesForEveryServingGenerationThatHasThePeriod) {
+  Enroll();
+  authority_.keys.Rotate(When("2026-W04").start());
+  authority_.bundle = authority_.keys.bundle();
+  EXPECT_EQ(
+      Must(agent().Fetch(bob_, {{When("2026-W04"), When("2026-W03"), When("2026-W04")}})).new_keys,
+      3U);
+  const auto key = [](uint32_t generation, const char* period) {
+    return trust::KeyName{generation, When(period), Name(kBob)};
+  };
+  EXPECT_THAT(Must(home_.ListKeys(id_)), ElementsAre(key(1, "2026-W02"), key(1, "2026-W03"),
+                                                     key(1, "2026-W04"), key(2, "2026-W04")));
+}
+
+TEST_F(AgentTest, SplitsALongPrefetchAndAsksForNothingTwice) {
+  authority_.last_period = Must(When("2026-W02").After(299)).text();
+  EXPECT_EQ(Must(agent().Enroll(authority_.invite)).new_keys, 300U);
+  EXPECT_EQ(Must(agent().Fetch(bob_, {})).held_keys, 300U);
+  EXPECT_EQ(Must(agent().Fetch(bob_, {.name = Name("team")})).new_keys, 1U);
+  EXPECT_THAT(authority_.keys_asked, ElementsAre(256, 44, 0, 0, 1));
+}
+
+TEST_F(AgentTest, FetchesOnlyWhenItMayBeARecipient) {
+  Enroll();
+  const auto message = [&](const char* period) {
+    return CraftedMessage(authority_.bundle, period);
+  };
+  EXPECT_TRUE(IsOk(Decrypt(message("2026-W02").To(kBob))));
+  EXPECT_EQ(Decrypt(message("2026-W03").To("carol")).code(), Code::kNoKey);
+  EXPECT_EQ(Decrypt(message("2026-W02").Hidden("carol")).code(), Code::kNoKey);
+  EXPECT_THAT(authority_.calls, IsEmpty());
+
+  EXPECT_TRUE(IsOk(Decrypt(message("2026-W03").Hidden("carol").Hidden(kBob))));
+  EXPECT_THAT(Decrypt(message("2026-W04").Hidden("carol")).error().message,
+              HasSubstr("enrolled only as bob@example.com"));
+  EXPECT_THAT(authority_.calls, AllOf(testing::SizeIs(2), Each("first.test GetKeys")));
+}
+
+}  // namespace
+}  // namespace nomen::rpc
