@@ -1,1 +1,1 @@
-target_sources(nomen_core PRIVATE kem.cc master_key.cc params.cc scheme.cc)
+target_sources(nomen_core PRIVATE extractor.cc kem.cc master_key.cc params.cc scheme.cc)

@@ -23,6 +23,15 @@ SecretKey EncapsulateMessage(const MasterPublicKey::State& master, const Label& 
   return SecretKey(digest.Expose().first<32>());
 }
 
+Encapsulation EncapsulateTo(const MasterPublicKey::State& master, const Label& label,
+                            const SecretKey& message) {
+  const NttPoly target = master.ring.ToNtt(master.Target(label));
+  Encapsulation result = {.ciphertext = Bytes(master.params.ciphertext_size()), .shared_key = {}};
+  result.shared_key = EncapsulateMessage(master, label, target, message, result.ciphertext);
+  ct::Declassify(std::span(result.ciphertext));  // It is sent in the clear.
+  return result;
+}
+
 }  // namespace
 
 Result<MasterPublicKey> MasterPublicKey::Parse(const Params& params, ByteView bytes,
@@ -53,11 +62,26 @@ Label MasterPublicKey::LabelOf(const Period& period, const Identity& identity) c
 
 Result<Encapsulation> MasterPublicKey::Encapsulate(const Label& label, Random& random) const {
   NOMEN_ASSIGN(const SecretKey message, random.NewKey());
-  const NttPoly target = state_->ring.ToNtt(state_->Target(label));
-  Encapsulation result = {.ciphertext = Bytes(params().ciphertext_size()), .shared_key = {}};
-  result.shared_key = EncapsulateMessage(*state_, label, target, message, result.ciphertext);
-  ct::Declassify(std::span(result.ciphertext));  // It is sent in the clear.
-  return result;
+  return EncapsulateTo(*state_, label, message);
+}
+
+Result<std::vector<Encapsulation>> MasterPublicKey::EncapsulateBatch(std::span<const Label> labels,
+                                                                     Random& random,
+                                                                     Cores cores) const {
+  constexpr size_t kWorthAThread = 32;
+  SecretBytes messages(labels.size() * SecretKey::kSize);
+  NOMEN_TRY(random.Fill(messages.ExposeForWriting()));
+  ct::MarkSecret(messages.Expose());
+  std::vector<Encapsulation> results(labels.size());
+  NOMEN_TRY(ForEachRange(labels.size(), kWorthAThread, cores, [&](size_t first, size_t size) {
+    for (size_t i = first; i < first + size; ++i) {
+      const SecretKey message(
+          messages.Expose().subspan(i * SecretKey::kSize).first<SecretKey::kSize>());
+      results[i] = EncapsulateTo(*state_, labels[i], message);
+    }
+    return Status();
+  }));
+  return results;
 }
 
 struct UserKey::State {

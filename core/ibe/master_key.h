@@ -8,6 +8,8 @@
 #define NOMEN_CORE_IBE_MASTER_KEY_H_
 
 #include <memory>
+#include <span>
+#include <vector>
 
 #include "core/base/secret.h"
 #include "core/ibe/kem.h"
@@ -19,7 +21,8 @@ namespace nomen::ibe {
 // core/keygen/keygen.h makes new ones.
 class MasterKey {
  public:
-  // Takes what Serialize gave, checks it, expands it and recomputes its canaries on `backend`.
+  // Takes what Serialize gave, checks it, expands it and recomputes its canaries on `backend`,
+  // both singly and as a batch.
   // Fails with kInvalidInput if it is malformed, and with kFailed if a canary differs.
   static Result<MasterKey> Parse(ByteView secret, const simd::Backend& backend = simd::Active());
 
@@ -34,8 +37,11 @@ class MasterKey {
   // The checked key for `label`, as UserKey::Parse takes it.
   Result<SecretBytes> Extract(const Label& label) const;
 
+  // The same keys, in order, for less work each.
+  Result<std::vector<SecretBytes>> ExtractBatch(std::span<const Label> labels, Cores cores) const;
+
  private:
-  class State;
+  struct State;
   explicit MasterKey(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
   std::shared_ptr<const State> state_;

@@ -49,7 +49,7 @@ bool MasterPublicKey::State::IsUserKey(const Poly& target, const Poly& s2) const
   const int64_t a0 = correlation(0);
   const int64_t a1 = correlation(1);
   const int64_t bound = params.lattice.norm_bound;
-  if (params.n() == 4 * kMessageBits) return ct::Declassified(a0 + Size(a1) <= bound);
+  if (params.n() <= 4 * kMessageBits) return ct::Declassified(a0 + Size(a1) <= bound);
 
   const int64_t a2 = correlation(2);
   const int64_t a3 = correlation(3);

@@ -60,6 +60,9 @@ struct SamplerRun {
   double* centres;  // Null, or room for the 2n centres in the order that they are met.
 };
 
+// How many targets sample_trees takes.
+inline constexpr size_t kGroupSize = 4;
+
 struct IntegerKernels {
   NttLayout (*ntt_layout)();
 
@@ -116,6 +119,10 @@ struct FloatKernels {
   // Fast Fourier sampling: replaces the values of the centres (c0, c1) by those of the integer
   // polynomials (z0, z1). `scratch` has room for 2n doubles.
   void (*sample_tree)(const Tree& tree, double* c, double* scratch, SamplerRun& run);
+
+  // The same for kGroupSize targets, with the results that each would have alone.
+  void (*sample_trees)(const Tree& tree, double* const* c, double* const* scratch,
+                       SamplerRun* runs);
 };
 
 struct Backend {

@@ -9,12 +9,12 @@
 #include "core/trapdoor/seeded_trials.h"
 
 namespace nomen {
-namespace {
 
 // Too large for the stack of every thread that may call us.
-class Workspace {
+class Trapdoor::Workspace {
  public:
-  explicit Workspace(size_t n) : n_(n) {}
+  Workspace(size_t n, const SecretKey& seed)
+      : real_parts_(seed, 0), imaginary_parts_(seed, 1), n_(n) {}
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace() { Wipe(values_, 6 * n_ * sizeof(double)); }
@@ -24,12 +24,16 @@ class Workspace {
   double* sample() { return values_ + 2 * n_; }
   double* scratch() { return values_ + 4 * n_; }
 
+  simd::SamplerRun Run(double* centres) {
+    return {.streams = {&real_parts_, &imaginary_parts_}, .centres = centres};
+  }
+
  private:
   alignas(64) double values_[6 * simd::kMaxDegree];
+  SeededTrials real_parts_;
+  SeededTrials imaginary_parts_;
   size_t n_;
 };
-
-}  // namespace
 
 Trapdoor::Secrets::Secrets(const TrapdoorParams& params, ByteView packed)
     : basis(Basis::Unpack(params, packed)), h(params.n), f(params.n), minus_big_f(params.n) {}
@@ -62,30 +66,53 @@ Result<Trapdoor> Trapdoor::Expand(const TrapdoorParams& params, ByteView packed,
 
 // In the basis, (t, 0) has the coordinates (-t F, t f) / q. Reducing those numerators modulo q
 // moves the target by a lattice vector, and keeps every centre small enough for doubles.
-Poly Trapdoor::Sample(const NttPoly& target, const SecretKey& seed, double* centres) const {
+void Trapdoor::Begin(const NttPoly& target, Workspace& work) const {
   const size_t n = params_.n;
   const simd::FloatKernels& kernels = ring_.backend().floats;
-  const auto work = std::make_unique<Workspace>(n);
-
-  double* c = work->target();
+  double* c = work.target();
   for (const NttPoly* factor : {&secrets_->minus_big_f, &secrets_->f}) {
     kernels.scale(n, ring_.Multiply(target, *factor).data(), 1.0 / params_.q, c);
-    kernels.fft(n, c, work->scratch());
+    kernels.fft(n, c, work.scratch());
     c += n;
   }
+  std::copy_n(work.target(), 2 * n, work.sample());
+}
 
-  SeededTrials real_parts(seed, 0);
-  SeededTrials imaginary_parts(seed, 1);
-  simd::SamplerRun run = {.streams = {&real_parts, &imaginary_parts}, .centres = centres};
-  std::copy_n(work->target(), 2 * n, work->sample());
-  kernels.sample_tree(secrets_->tree.view(), work->sample(), work->scratch(), run);
+// s2 = (z0 - c0) f + (z1 - c1) F.
+void Trapdoor::End(Workspace& work, Poly& s2) const {
+  const size_t n = params_.n;
+  NOMEN_CHECK(s2.size() == n);
+  const simd::FloatKernels& kernels = ring_.backend().floats;
+  kernels.combine(n, work.sample(), work.target(), secrets_->spectra);
+  kernels.inverse_fft(n, work.sample(), work.scratch());
+  kernels.round(n, work.sample(), s2.data());
+}
 
-  // s2 = (z0 - c0) f + (z1 - c1) F.
-  kernels.combine(n, work->sample(), work->target(), secrets_->spectra);
-  kernels.inverse_fft(n, work->sample(), work->scratch());
-  Poly s2(n);
-  kernels.round(n, work->sample(), s2.data());
+Poly Trapdoor::Sample(const NttPoly& target, const SecretKey& seed, double* centres) const {
+  const auto work = std::make_unique<Workspace>(params_.n, seed);
+  Begin(target, *work);
+  simd::SamplerRun run = work->Run(centres);
+  ring_.backend().floats.sample_tree(secrets_->tree.view(), work->sample(), work->scratch(), run);
+  Poly s2(params_.n);
+  End(*work, s2);
   return s2;
+}
+
+void Trapdoor::SampleGroup(std::span<const Job, simd::kGroupSize> jobs) const {
+  // One block: glibc keeps a freed block of this size, but would hand four smaller ones back to the
+  // system, and take them again page by page.
+  const auto work = std::make_unique_for_overwrite<std::optional<Workspace>[]>(jobs.size());
+  double* samples[simd::kGroupSize];
+  double* scratch[simd::kGroupSize];
+  simd::SamplerRun runs[simd::kGroupSize];
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    Begin(*jobs[i].target, work[i].emplace(params_.n, *jobs[i].seed));
+    samples[i] = work[i]->sample();
+    scratch[i] = work[i]->scratch();
+    runs[i] = work[i]->Run(jobs[i].centres);
+  }
+  ring_.backend().floats.sample_trees(secrets_->tree.view(), samples, scratch, runs);
+  for (size_t i = 0; i < jobs.size(); ++i) End(*work[i], *jobs[i].s2);
 }
 
 // fegetround would not do: on x86 it reads the x87 unit, which a program may set apart from SSE.

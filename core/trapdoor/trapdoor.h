@@ -34,7 +34,19 @@ class Trapdoor {
   // that both are short. `centres` is null, or has room for the 2n centres that the sampler meets.
   Poly Sample(const NttPoly& target, const SecretKey& seed, double* centres = nullptr) const;
 
+  struct Job {
+    const NttPoly* target;
+    const SecretKey* seed;
+    double* centres;
+    Poly* s2;
+  };
+
+  // What Sample would give for each, sooner.
+  void SampleGroup(std::span<const Job, simd::kGroupSize> jobs) const;
+
  private:
+  class Workspace;
+
   struct Secrets {
     Secrets(const TrapdoorParams& params, ByteView packed);
 
@@ -48,6 +60,10 @@ class Trapdoor {
 
   Trapdoor(const TrapdoorParams& params, const Ring& ring, Locked<Secrets> secrets)
       : params_(params), ring_(ring), secrets_(std::move(secrets)) {}
+
+  // The steps before and after the walk over the tree.
+  void Begin(const NttPoly& target, Workspace& work) const;
+  void End(Workspace& work, Poly& s2) const;
 
   const TrapdoorParams& params_;
   Ring ring_;

@@ -172,6 +172,10 @@ void SampleTree(const Tree& tree, double* c, double* scratch, SamplerRun& run) {
   Walk{tree, run}.Node(tree.n / 2, tree.nodes, 0, c, scratch);
 }
 
+void SampleTrees(const Tree& tree, double* const* c, double* const* scratch, SamplerRun* runs) {
+  for (size_t i = 0; i < kGroupSize; ++i) SampleTree(tree, c[i], scratch[i], runs[i]);
+}
+
 }  // namespace
 
 constinit const FloatKernels kFloatKernels = {
@@ -182,6 +186,7 @@ constinit const FloatKernels kFloatKernels = {
     .combine = Combine,
     .sample_pair = SamplePair,
     .sample_tree = SampleTree,
+    .sample_trees = SampleTrees,
 };
 
 }  // namespace nomen::simd::portable

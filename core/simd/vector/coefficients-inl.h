@@ -85,16 +85,19 @@ inline void Binomial(size_t n, unsigned eta, const uint8_t* bytes, int32_t* out)
   }
 }
 
+// 2^first, 2^(first + 1) and so on.
+HWY_INLINE Ints BitWeights(size_t first) {
+  return hn::Shl(hn::Set(kInts, 1), hn::Iota(kInts, static_cast<int32_t>(first)));
+}
+
 inline void AddMessage(size_t n, const uint8_t* message, int32_t amount, int32_t* a) {
-  for (size_t bit = 0; bit < 256; bit += hn::Lanes(kInts)) {
+  for (size_t first = 0; first < n; first += 32) {
     int32_t word = 0;
-    std::memcpy(&word, message + bit / 32 * 4, 4);
-    const Ints shifted =
-        hn::Shr(hn::Set(kInts, word), hn::Iota(kInts, static_cast<int32_t>(bit % 32)));
-    const Ints added =
-        hn::And(hn::BroadcastSignBit(hn::ShiftLeft<31>(shifted)), hn::Set(kInts, amount));
-    for (size_t i = bit; i < n; i += 256) {
-      hn::StoreU(hn::Add(hn::LoadU(kInts, a + i), added), kInts, a + i);
+    std::memcpy(&word, message + first / 8 % 32, 4);
+    for (size_t bit = 0; bit < 32; bit += hn::Lanes(kInts)) {
+      const auto set = hn::TestBit(hn::Set(kInts, word), BitWeights(bit));
+      const Ints added = hn::IfThenElseZero(set, hn::Set(kInts, amount));
+      hn::StoreU(hn::Add(hn::LoadU(kInts, a + first + bit), added), kInts, a + first + bit);
     }
   }
 }
@@ -104,11 +107,12 @@ inline void ReadMessage(size_t n, const int32_t* a, int32_t threshold, uint8_t* 
     Ints bits = hn::Zero(kInts);
     for (size_t bit = 0; bit < 32; bit += hn::Lanes(kInts)) {
       Ints sum = hn::Zero(kInts);
-      for (size_t i = first + bit; i < n; i += 256) {
-        sum = hn::Add(sum, hn::Abs(hn::LoadU(kInts, a + i)));
+      for (size_t i = first + bit; i < n; i += 512) {
+        sum = hn::Add(
+            sum, hn::Add(hn::Abs(hn::LoadU(kInts, a + i)), hn::Abs(hn::LoadU(kInts, a + i + 256))));
       }
-      const Ints weights = hn::Shl(hn::Set(kInts, 1), hn::Iota(kInts, static_cast<int32_t>(bit)));
-      bits = hn::Or(bits, hn::IfThenElseZero(hn::Gt(sum, hn::Set(kInts, threshold)), weights));
+      const auto set = hn::Gt(sum, hn::Set(kInts, threshold));
+      bits = hn::Or(bits, hn::IfThenElseZero(set, BitWeights(bit)));
     }
     const int32_t word = hn::GetLane(hn::SumOfLanes(kInts, bits));  // No two lanes share a bit.
     std::memcpy(message + first / 8, &word, 4);

@@ -42,12 +42,6 @@ HWY_INLINE void StoreComplex(D d, double* values, size_t m, size_t j, V re, V im
   hn::StoreU(im, d, values + m + j);
 }
 
-template <typename D, typename V>
-HWY_INLINE void LoadRoots(D d, size_t m, size_t j, V& re, V& im) {
-  re = hn::LoadU(d, kRootsReal + m + j);
-  im = hn::LoadU(d, kRootsImaginary + m + j);
-}
-
 // a = a b.
 template <typename V>
 HWY_INLINE void Multiply(V& a_re, V& a_im, V b_re, V b_im) {
@@ -95,8 +89,9 @@ HWY_INLINE void FftPass(size_t points, size_t m, const double* HWY_RESTRICT from
   for (size_t i = 0; i < points / 2; i += hn::Lanes(d)) {
     const size_t j = i & (m - 1);
     const size_t whole = 2 * i - j;
-    hn::Vec<decltype(d)> a_re, a_im, b_re, b_im, root_re, root_im;
-    LoadRoots(d, m, j, root_re, root_im);
+    hn::Vec<decltype(d)> a_re, a_im, b_re, b_im;
+    const auto root_re = hn::LoadU(d, kRootsReal + m + j);
+    const auto root_im = hn::LoadU(d, kRootsImaginary + m + j);
     LoadComplex(d, from, points, kForward ? i : whole, a_re, a_im);
     LoadComplex(d, from, points, kForward ? points / 2 + i : whole + m, b_re, b_im);
     if constexpr (kForward) {
@@ -132,8 +127,9 @@ HWY_INLINE Reals LoadAsReals(const int32_t* from) {
   return hn::PromoteTo(kReals, hn::LoadU(kNarrowInts, from));
 }
 
-HWY_INLINE Reals RoundToEven(Reals x) {
-  return hn::Sub(hn::Add(x, hn::Set(kReals, kRounder)), hn::Set(kReals, kRounder));
+template <typename D>
+HWY_INLINE hn::Vec<D> RoundToEven(D d, hn::Vec<D> x) {
+  return hn::Sub(hn::Add(x, hn::Set(d, kRounder)), hn::Set(d, kRounder));
 }
 
 inline void Scale(size_t n, const int32_t* in, double factor, double* out) {
@@ -144,14 +140,14 @@ inline void Scale(size_t n, const int32_t* in, double factor, double* out) {
 
 inline void Round(size_t n, const double* in, int32_t* out) {
   for (size_t i = 0; i < n; i += hn::Lanes(kReals)) {
-    const Reals rounded = RoundToEven(hn::LoadU(kReals, in + i));
+    const Reals rounded = RoundToEven(kReals, hn::LoadU(kReals, in + i));
     hn::StoreU(hn::DemoteTo(kNarrowInts, rounded), kNarrowInts, out + i);
   }
 }
 
 // (z - c) b at values j onward.
-HWY_INLINE void Weigh(const double* z, const double* c, const double* b, size_t m, size_t j,
-                      Reals& re, Reals& im) {
+HWY_INLINE void DifferenceTimes(const double* z, const double* c, const double* b, size_t m,
+                                size_t j, Reals& re, Reals& im) {
   re = hn::Sub(hn::LoadU(kReals, z + j), hn::LoadU(kReals, c + j));
   im = hn::Sub(hn::LoadU(kReals, z + m + j), hn::LoadU(kReals, c + m + j));
   Multiply(re, im, hn::LoadU(kReals, b + j), hn::LoadU(kReals, b + m + j));
@@ -161,8 +157,8 @@ inline void Combine(size_t n, double* z, const double* c, const double* b) {
   const size_t m = n / 2;
   for (size_t j = 0; j < m; j += hn::Lanes(kReals)) {
     Reals re0, im0, re1, im1;
-    Weigh(z, c, b, m, j, re0, im0);
-    Weigh(z + n, c + n, b + n, m, j, re1, im1);
+    DifferenceTimes(z, c, b, m, j, re0, im0);
+    DifferenceTimes(z + n, c + n, b + n, m, j, re1, im1);
     StoreComplex(kReals, z, m, j, hn::Add(re0, re1), hn::Add(im0, im1));
   }
 }

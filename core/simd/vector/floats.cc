@@ -7,6 +7,7 @@
 
 #if HWY_TARGET & NOMEN_VECTOR_TARGETS
 
+#include "core/simd/vector/group-inl.h"
 #include "core/simd/vector/tree-inl.h"
 
 namespace nomen::simd::HWY_NAMESPACE {
@@ -19,6 +20,7 @@ constinit const FloatKernels kFloatKernels = {
     .combine = Combine,
     .sample_pair = SamplePair,
     .sample_tree = SampleTree,
+    .sample_trees = SampleTrees,
 };
 
 }  // namespace nomen::simd::HWY_NAMESPACE

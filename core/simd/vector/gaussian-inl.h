@@ -87,24 +87,38 @@ HWY_INLINE Reals PowerOfHalf(Reals f) {
   return hn::Add(low, hn::Add(hn::Mul(middle, f4), hn::Mul(high, hn::Mul(f4, f4))));
 }
 
-// The first of the next vector of trials that is accepted, or -1.
-HWY_INLINE intptr_t FirstAccepted(const Leaf& leaf, Reals offset, Trials& trials) {
-  if (HWY_UNLIKELY(trials.next + hn::Lanes(kReals) > Trials::kEnd)) DecodeBatch(trials);
+// A trial is accepted if `bar` is at most 2^-fraction. This gives both, for the next vector of
+// them.
+HWY_INLINE void Weigh(const Leaf& leaf, Reals offset, const Trials& trials, Reals& bar,
+                      Reals& fraction) {
   const Trials::Window& window = trials.window;
   const Reals distance = hn::Sub(hn::LoadU(kReals, window.proposal + trials.next), offset);
   const Reals x = hn::Sub(hn::Mul(hn::Mul(distance, distance), hn::Set(kReals, leaf.steepness)),
                           hn::LoadU(kReals, window.relief + trials.next));
   // The low bits of this sum are k, ready to add to an exponent.
   const Reals shifted = hn::Add(x, hn::Set(kReals, kRounder));
-  const Reals k = hn::Sub(shifted, hn::Set(kReals, kRounder));
+  fraction = hn::Sub(x, hn::Sub(shifted, hn::Set(kReals, kRounder)));
   const hn::RebindToUnsigned<RealTag> bits;
-  const Reals bar =
-      hn::Mul(hn::LoadU(kReals, window.uniform + trials.next), hn::Set(kReals, leaf.excess));
-  const Reals raised = hn::BitCast(
-      kReals, hn::Add(hn::BitCast(bits, bar), hn::ShiftLeft<52>(hn::BitCast(bits, shifted))));
-  // The chance of acceptance depends on neither the centre nor the width. What the lanes after the
-  // first accepted one would have done is not revealed.
-  return ct::Declassified(hn::FindFirstTrue(kReals, hn::Le(raised, PowerOfHalf(hn::Sub(x, k)))));
+  bar = hn::Mul(hn::LoadU(kReals, window.uniform + trials.next), hn::Set(kReals, leaf.excess));
+  bar = hn::BitCast(kReals,
+                    hn::Add(hn::BitCast(bits, bar), hn::ShiftLeft<52>(hn::BitCast(bits, shifted))));
+}
+
+// The first lane that is accepted, or -1. Its chance depends on neither the centre nor the width,
+// and what the lanes after it would have done is not revealed.
+HWY_INLINE intptr_t Judge(Reals bar, Reals fraction) {
+  return ct::Declassified(hn::FindFirstTrue(kReals, hn::Le(bar, PowerOfHalf(fraction))));
+}
+
+HWY_INLINE void KeepAVectorReady(Trials& trials) {
+  if (HWY_UNLIKELY(trials.next + hn::Lanes(kReals) > Trials::kEnd)) DecodeBatch(trials);
+}
+
+HWY_INLINE intptr_t FirstAccepted(const Leaf& leaf, Reals offset, Trials& trials) {
+  KeepAVectorReady(trials);
+  Reals bar, fraction;
+  Weigh(leaf, offset, trials, bar, fraction);
+  return Judge(bar, fraction);
 }
 
 // Consumes trials up to the accepted one, and gives its proposal.
@@ -118,11 +132,14 @@ HWY_INLINE double Take(intptr_t accepted, const Leaf& leaf, Reals offset, Trials
   return trials.window.proposal[i];
 }
 
+HWY_INLINE void Record(Complex centre, SamplerRun& run) {
+  if (HWY_LIKELY(run.centres == nullptr)) return;
+  *run.centres++ = centre.re;
+  *run.centres++ = centre.im;
+}
+
 HWY_INLINE Complex SampleComplex(const Leaf& leaf, Complex centre, SamplerRun& run) {
-  if (HWY_UNLIKELY(run.centres != nullptr)) {
-    *run.centres++ = centre.re;
-    *run.centres++ = centre.im;
-  }
+  Record(centre, run);
   const Complex nearest = {simd::RoundToEven(centre.re), simd::RoundToEven(centre.im)};
   const Reals offset_re = hn::Set(kReals, centre.re - nearest.re);
   const Reals offset_im = hn::Set(kReals, centre.im - nearest.im);

@@ -53,7 +53,17 @@ HWY_INLINE Ints MulShoup(Ints a, const int32_t* factors, Ints q) {
 }
 
 HWY_INLINE Ints MulMontgomery(Ints a, Ints b, Ints q, Ints q_inverse) {
-  return hn::Sub(MulHigh(a, b, hn::DupOdd(b)), MulHigh(hn::Mul(hn::Mul(a, b), q_inverse), q, q));
+#if HWY_ARCH_X86
+  // Whole products stay in 64-bit lanes, which saves putting their halves together twice.
+  const auto reduced = [&](Ints x, Ints y) HWY_ATTR {
+    const Ints product = hn::BitCast(kInts, hn::MulEven(x, y));
+    const Ints multiple = hn::BitCast(kInts, hn::MulEven(product, q_inverse));
+    return hn::Sub(product, hn::BitCast(kInts, hn::MulEven(multiple, q)));
+  };
+  return hn::OddEven(reduced(hn::DupOdd(a), hn::DupOdd(b)), hn::DupOdd(reduced(a, b)));
+#else
+  return hn::Sub(MulHigh(a, b, b), MulHigh(hn::Mul(hn::Mul(a, b), q_inverse), q, q));
+#endif
 }
 
 }  // namespace nomen::simd::HWY_NAMESPACE

@@ -1,5 +1,6 @@
 // The NTT on vectors. Layers at long distances go three or two to a pass over memory. One more pass
-// takes four vectors through the two layers between them and all the layers within them.
+// takes eight vectors through the three layers between them and all the layers within them; with
+// fewer, the processor would wait on the long chain of multiplications.
 //
 // For the layers within, two vectors trade parts so that each butterfly's operands face each other.
 // The forward transform never trades back, which is why its output order is its own.
@@ -77,7 +78,7 @@ HWY_INLINE void RecordLayer(Ints& a, Ints& b, NttLayout& layout, size_t& layer) 
 // Finds where the trades put each coefficient by making them on the coefficients' numbers.
 inline NttLayout Layout() {
   const size_t lanes = hn::Lanes(kInts);
-  NttLayout layout = {.lanes = lanes, .scaling_distance = 2 * lanes, .first_operand = {}};
+  NttLayout layout = {.lanes = lanes, .scaling_distance = 4 * lanes, .first_operand = {}};
   Ints a = hn::Iota(kInts, 0);
   Ints b = hn::Iota(kInts, static_cast<int32_t>(lanes));
   size_t layer = 0;
@@ -116,6 +117,31 @@ HWY_INLINE void TwoLayers(Ints& a, Ints& b, Ints& c, Ints& d, const Factor* w, s
   }
 }
 
+template <bool kForward>
+HWY_INLINE void ThreeLayers(Ints& v0, Ints& v1, Ints& v2, Ints& v3, Ints& v4, Ints& v5, Ints& v6,
+                            Ints& v7, const Factor* w, size_t k, Ints q) {
+  if constexpr (!kForward) {
+    TwoLayers<false>(v0, v1, v2, v3, w, 2 * k, q);
+    TwoLayers<false>(v4, v5, v6, v7, w, 2 * k + 1, q);
+  }
+  Butterfly<kForward>(v0, v4, w[k], q);
+  Butterfly<kForward>(v1, v5, w[k], q);
+  Butterfly<kForward>(v2, v6, w[k], q);
+  Butterfly<kForward>(v3, v7, w[k], q);
+  if constexpr (kForward) {
+    TwoLayers<true>(v0, v1, v2, v3, w, 2 * k, q);
+    TwoLayers<true>(v4, v5, v6, v7, w, 2 * k + 1, q);
+  }
+}
+
+HWY_INLINE void LoadEach(const int32_t* from, size_t step, auto&... vectors) {
+  ((vectors = hn::LoadU(kInts, from), from += step), ...);
+}
+
+HWY_INLINE void StoreEach(int32_t* to, size_t step, auto... vectors) {
+  ((hn::StoreU(vectors, kInts, to), to += step), ...);
+}
+
 // The two or three layers within each of `blocks` blocks of `size` coefficients.
 template <bool kForward, size_t kLayers>
 HWY_INLINE void Pass(const Factor* HWY_RESTRICT w, size_t blocks, size_t size, const int32_t* in,
@@ -123,43 +149,22 @@ HWY_INLINE void Pass(const Factor* HWY_RESTRICT w, size_t blocks, size_t size, c
   const size_t step = size >> kLayers;
   for (size_t k = blocks; k < 2 * blocks; ++k, in += size, out += size) {
     for (size_t i = 0; i < step; i += hn::Lanes(kInts)) {
-      Ints v0 = hn::LoadU(kInts, in + i);
-      Ints v1 = hn::LoadU(kInts, in + i + step);
-      Ints v2 = hn::LoadU(kInts, in + i + 2 * step);
-      Ints v3 = hn::LoadU(kInts, in + i + 3 * step);
+      Ints v0, v1, v2, v3;
       if constexpr (kLayers == 2) {
+        LoadEach(in + i, step, v0, v1, v2, v3);
         TwoLayers<kForward>(v0, v1, v2, v3, w, k, q);
+        StoreEach(out + i, step, v0, v1, v2, v3);
       } else {
-        Ints v4 = hn::LoadU(kInts, in + i + 4 * step);
-        Ints v5 = hn::LoadU(kInts, in + i + 5 * step);
-        Ints v6 = hn::LoadU(kInts, in + i + 6 * step);
-        Ints v7 = hn::LoadU(kInts, in + i + 7 * step);
-        if constexpr (!kForward) {
-          TwoLayers<false>(v0, v1, v2, v3, w, 2 * k, q);
-          TwoLayers<false>(v4, v5, v6, v7, w, 2 * k + 1, q);
-        }
-        Butterfly<kForward>(v0, v4, w[k], q);
-        Butterfly<kForward>(v1, v5, w[k], q);
-        Butterfly<kForward>(v2, v6, w[k], q);
-        Butterfly<kForward>(v3, v7, w[k], q);
-        if constexpr (kForward) {
-          TwoLayers<true>(v0, v1, v2, v3, w, 2 * k, q);
-          TwoLayers<true>(v4, v5, v6, v7, w, 2 * k + 1, q);
-        }
-        hn::StoreU(v4, kInts, out + i + 4 * step);
-        hn::StoreU(v5, kInts, out + i + 5 * step);
-        hn::StoreU(v6, kInts, out + i + 6 * step);
-        hn::StoreU(v7, kInts, out + i + 7 * step);
+        Ints v4, v5, v6, v7;
+        LoadEach(in + i, step, v0, v1, v2, v3, v4, v5, v6, v7);
+        ThreeLayers<kForward>(v0, v1, v2, v3, v4, v5, v6, v7, w, k, q);
+        StoreEach(out + i, step, v0, v1, v2, v3, v4, v5, v6, v7);
       }
-      hn::StoreU(v0, kInts, out + i);
-      hn::StoreU(v1, kInts, out + i + step);
-      hn::StoreU(v2, kInts, out + i + 2 * step);
-      hn::StoreU(v3, kInts, out + i + 3 * step);
     }
   }
 }
 
-// Splits 3 to 7 layers into passes of three and two.
+// Splits 2 to 6 layers into passes of three and two.
 HWY_INLINE size_t LayersInNextPass(size_t left) { return left == 2 || left == 4 ? 2 : 3; }
 
 HWY_INLINE size_t Log2(size_t power) { return static_cast<size_t>(std::countr_zero(power)); }
@@ -167,22 +172,25 @@ HWY_INLINE size_t Log2(size_t power) { return static_cast<size_t>(std::countr_ze
 // The words of Twiddles::by_lane for one pair of vectors.
 HWY_INLINE size_t WordsPerPair() { return 2 * hn::Lanes(kInts) * Log2(hn::Lanes(kInts)); }
 
-// One layer within vectors, on two pairs.
+// One layer within vectors, on any number of pairs.
 template <bool kForward, size_t kDistance>
-HWY_INLINE void LaneLayer(Ints& a, Ints& b, Ints& c, Ints& d, const int32_t* by_lane, Ints q) {
+HWY_INLINE void LaneLayer(const int32_t* by_lane, Ints q, Ints& a, Ints& b, auto&... others) {
   const size_t lanes = hn::Lanes(kInts);
   if (kDistance >= lanes) return;
-  const int32_t* twiddles = by_lane + 2 * lanes * (Log2(lanes) - Log2(2 * kDistance));
-  if constexpr (kForward) {
-    Trade<kDistance>(a, b);
-    Trade<kDistance>(c, d);
+  if constexpr (kForward) Trade<kDistance>(a, b);
+  Butterfly<kForward>(a, b, by_lane + 2 * lanes * (Log2(lanes) - Log2(2 * kDistance)), q);
+  if constexpr (!kForward) TradeBack<kDistance>(a, b);
+  if constexpr (sizeof...(others) > 0) {
+    LaneLayer<kForward, kDistance>(by_lane + WordsPerPair(), q, others...);
   }
-  Butterfly<kForward>(a, b, twiddles, q);
-  Butterfly<kForward>(c, d, twiddles + WordsPerPair(), q);
-  if constexpr (!kForward) {
-    TradeBack<kDistance>(a, b);
-    TradeBack<kDistance>(c, d);
-  }
+}
+
+template <bool kForward>
+HWY_INLINE void LaneLayers(const int32_t* by_lane, Ints q, auto&... vectors) {
+  LaneLayer<kForward, kForward ? 8 : 1>(by_lane, q, vectors...);
+  LaneLayer<kForward, kForward ? 4 : 2>(by_lane, q, vectors...);
+  LaneLayer<kForward, kForward ? 2 : 4>(by_lane, q, vectors...);
+  LaneLayer<kForward, kForward ? 1 : 8>(by_lane, q, vectors...);
 }
 
 inline void Ntt(const NttTables& tables, const int32_t* in, int32_t* out) {
@@ -190,60 +198,46 @@ inline void Ntt(const NttTables& tables, const int32_t* in, int32_t* out) {
   const Ints q = hn::Set(kInts, tables.modulus.q);
   const Factor* w = tables.forward.by_block;
   size_t blocks = 1;
-  for (size_t size = tables.n; size > 4 * lanes; in = out) {
-    const size_t layers = LayersInNextPass(Log2(size) - Log2(4 * lanes));
+  for (size_t size = tables.n; size > 8 * lanes; in = out) {
+    const size_t layers = LayersInNextPass(Log2(size) - Log2(8 * lanes));
     if (layers == 2) Pass<true, 2>(w, blocks, size, in, out, q);
     if (layers == 3) Pass<true, 3>(w, blocks, size, in, out, q);
     blocks <<= layers;
     size >>= layers;
   }
   const int32_t* by_lane = tables.forward.by_lane;
-  for (size_t k = blocks; k < 2 * blocks; ++k, out += 4 * lanes, by_lane += 2 * WordsPerPair()) {
-    Ints a = hn::LoadU(kInts, out);
-    Ints b = hn::LoadU(kInts, out + lanes);
-    Ints c = hn::LoadU(kInts, out + 2 * lanes);
-    Ints d = hn::LoadU(kInts, out + 3 * lanes);
-    TwoLayers<true>(a, b, c, d, w, k, q);
-    LaneLayer<true, 8>(a, b, c, d, by_lane, q);
-    LaneLayer<true, 4>(a, b, c, d, by_lane, q);
-    LaneLayer<true, 2>(a, b, c, d, by_lane, q);
-    LaneLayer<true, 1>(a, b, c, d, by_lane, q);
-    hn::StoreU(a, kInts, out);
-    hn::StoreU(b, kInts, out + lanes);
-    hn::StoreU(c, kInts, out + 2 * lanes);
-    hn::StoreU(d, kInts, out + 3 * lanes);
+  for (size_t k = blocks; k < 2 * blocks; ++k, out += 8 * lanes, by_lane += 4 * WordsPerPair()) {
+    Ints v0, v1, v2, v3, v4, v5, v6, v7;
+    LoadEach(out, lanes, v0, v1, v2, v3, v4, v5, v6, v7);
+    ThreeLayers<true>(v0, v1, v2, v3, v4, v5, v6, v7, w, k, q);
+    LaneLayers<true>(by_lane, q, v0, v1, v2, v3, v4, v5, v6, v7);
+    StoreEach(out, lanes, v0, v1, v2, v3, v4, v5, v6, v7);
   }
 }
 
-// Sums double at each layer: from Q to at most 64 Q in the first pass, whose scaling leaves 1.25 q,
-// and from there to at most 160 q in the other seven.
+// Sums double at each layer: from Q to at most 128 Q in the first pass, whose scaling leaves 1.25
+// q, and from there to at most 80 q in the other six.
 inline void Convolve(const NttTables& tables, const int32_t* x, const int32_t* y, int32_t* out) {
   const size_t lanes = hn::Lanes(kInts);
   const Ints q = hn::Set(kInts, tables.modulus.q);
   const Ints q_inverse = hn::Set(kInts, tables.modulus.q_inverse);
+  for (size_t i = 0; i < tables.n; i += lanes) {
+    hn::StoreU(MulMontgomery(hn::LoadU(kInts, x + i), hn::LoadU(kInts, y + i), q, q_inverse), kInts,
+               out + i);
+  }
   const Factor* w = tables.inverse.by_block;
   const int32_t* by_lane = tables.inverse.by_lane;
-  size_t blocks = tables.n >> Log2(4 * lanes);
-  for (size_t k = blocks, i = 0; k < 2 * blocks; ++k, i += 4 * lanes) {
-    const auto product = [&](size_t at) HWY_ATTR {
-      return MulMontgomery(hn::LoadU(kInts, x + at), hn::LoadU(kInts, y + at), q, q_inverse);
-    };
-    Ints a = product(i);
-    Ints b = product(i + lanes);
-    Ints c = product(i + 2 * lanes);
-    Ints d = product(i + 3 * lanes);
-    LaneLayer<false, 1>(a, b, c, d, by_lane, q);
-    LaneLayer<false, 2>(a, b, c, d, by_lane, q);
-    LaneLayer<false, 4>(a, b, c, d, by_lane, q);
-    LaneLayer<false, 8>(a, b, c, d, by_lane, q);
-    TwoLayers<false>(a, b, c, d, w, k, q);
-    hn::StoreU(MulShoup(a, tables.scale, q), kInts, out + i);
-    hn::StoreU(MulShoup(b, tables.scale, q), kInts, out + i + lanes);
-    hn::StoreU(c, kInts, out + i + 2 * lanes);
-    hn::StoreU(d, kInts, out + i + 3 * lanes);
-    by_lane += 2 * WordsPerPair();
+  size_t blocks = tables.n >> Log2(8 * lanes);
+  int32_t* block = out;
+  for (size_t k = blocks; k < 2 * blocks; ++k, block += 8 * lanes, by_lane += 4 * WordsPerPair()) {
+    Ints v0, v1, v2, v3, v4, v5, v6, v7;
+    LoadEach(block, lanes, v0, v1, v2, v3, v4, v5, v6, v7);
+    LaneLayers<false>(by_lane, q, v0, v1, v2, v3, v4, v5, v6, v7);
+    ThreeLayers<false>(v0, v1, v2, v3, v4, v5, v6, v7, w, k, q);
+    StoreEach(block, lanes, MulShoup(v0, tables.scale, q), MulShoup(v1, tables.scale, q),
+              MulShoup(v2, tables.scale, q), MulShoup(v3, tables.scale, q), v4, v5, v6, v7);
   }
-  for (size_t size = 4 * lanes; blocks > 1;) {
+  for (size_t size = 8 * lanes; blocks > 1;) {
     const size_t layers = LayersInNextPass(Log2(blocks));
     blocks >>= layers;
     size <<= layers;

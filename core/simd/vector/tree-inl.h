@@ -12,6 +12,7 @@
 #include <array>
 
 #include "core/simd/vector/gaussian-inl.h"
+#include "core/simd/vector/node-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nomen::simd::HWY_NAMESPACE {
@@ -31,66 +32,15 @@ class Walk {
   template <size_t kM>
   using Values = std::array<Complex, kM>;
 
-  // The even and odd parts of a polynomial of 2 * half values, as a child node takes them.
-  template <typename D, typename V>
-  static HWY_INLINE void StoreSplit(D d, size_t half, size_t j, V a_re, V a_im, V b_re, V b_im,
-                                    double* parts) {
-    V root_re, root_im;
-    LoadRoots(d, half, j, root_re, root_im);
-    SplitInPlace(d, a_re, a_im, b_re, b_im, root_re, root_im);
-    StoreComplex(d, parts, half, j, a_re, a_im);
-    StoreComplex(d, parts + 2 * half, half, j, b_re, b_im);
-  }
-
-  template <typename D, typename V>
-  static HWY_INLINE void LoadMerged(D d, size_t half, size_t j, const double* parts, V& a_re,
-                                    V& a_im, V& b_re, V& b_im) {
-    V root_re, root_im;
-    LoadRoots(d, half, j, root_re, root_im);
-    LoadComplex(d, parts, half, j, a_re, a_im);
-    LoadComplex(d, parts + 2 * half, half, j, b_re, b_im);
-    MergeInPlace(a_re, a_im, b_re, b_im, root_re, root_im);
-  }
-
-  // Stores z1 over t1, and gives t0 + (t1 - z1) l10 in its place.
-  template <typename D, typename V>
-  static HWY_INLINE void Recentre(D d, size_t m, size_t j, const double* l10, double* t, V& re,
-                                  V& im) {
-    V old_re, old_im;
-    LoadComplex(d, t + 2 * m, m, j, old_re, old_im);
-    StoreComplex(d, t + 2 * m, m, j, re, im);
-    re = hn::Sub(old_re, re);
-    im = hn::Sub(old_im, im);
-    Multiply(re, im, hn::LoadU(d, l10 + j), hn::LoadU(d, l10 + m + j));
-    re = hn::Add(hn::LoadU(d, t + j), re);
-    im = hn::Add(hn::LoadU(d, t + m + j), im);
-  }
-
   template <size_t kMostLanes>
   HWY_INLINE void LargeNode(size_t m, const double* level, size_t position, double* t,
                             double* parts) {
-    const RealTagUpTo<kMostLanes> d;
-    const size_t half = m / 2;
-    const double* l10 = level + 2 * m * position;
-    hn::Vec<decltype(d)> a_re, a_im, b_re, b_im;
-    for (size_t j = 0; j < half; j += hn::Lanes(d)) {
-      LoadComplex(d, t + 2 * m, m, j, a_re, a_im);
-      LoadComplex(d, t + 2 * m, m, half + j, b_re, b_im);
-      StoreSplit(d, half, j, a_re, a_im, b_re, b_im, parts);
-    }
-    Node(half, level + tree_.n, 2 * position + 1, parts, parts + 2 * m);
-    for (size_t j = 0; j < half; j += hn::Lanes(d)) {
-      LoadMerged(d, half, j, parts, a_re, a_im, b_re, b_im);
-      Recentre(d, m, j, l10, t, a_re, a_im);
-      Recentre(d, m, half + j, l10, t, b_re, b_im);
-      StoreSplit(d, half, j, a_re, a_im, b_re, b_im, parts);
-    }
-    Node(half, level + tree_.n, 2 * position, parts, parts + 2 * m);
-    for (size_t j = 0; j < half; j += hn::Lanes(d)) {
-      LoadMerged(d, half, j, parts, a_re, a_im, b_re, b_im);
-      StoreComplex(d, t, m, j, a_re, a_im);
-      StoreComplex(d, t, m, half + j, b_re, b_im);
-    }
+    using Steps = NodeSteps<kMostLanes, 1>;
+    Steps::Begin(m, t, parts);
+    Node(m / 2, level + tree_.n, 2 * position + 1, parts, parts + 2 * m);
+    Steps::Turn(m, level + 2 * m * position, t, parts);
+    Node(m / 2, level + tree_.n, 2 * position, parts, parts + 2 * m);
+    Steps::End(m, t, parts);
   }
 
   HWY_NOINLINE void SmallNodeInMemory(const double* level, size_t position, double* t) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <thread>
 
+#include "core/base/ct.h"
 #include "core/base/hex.h"
 #include "core/simd/kernels.h"
 #include "tests/support/lattice.h"
@@ -46,6 +47,39 @@ TEST_P(Extraction, ReproducesTheKnownAnswers) {
       chain = Sha512({chain, Must(master.Extract(label)).Expose()});
     }
     EXPECT_EQ(ToHex(chain), ToHex(ExtractionVector(*params, "chain_of_1000")));
+  }
+}
+
+TEST_P(Extraction, BatchesOfAnySizeGiveTheSingleKeys) {
+  for (const Params* params : test::kSets) {
+    const MasterKey master =
+        Must(MasterKey::Parse(ExtractionVector(*params, "master_secret"), backend()));
+    for (const size_t size : {0U, 1U, 3U, 4U, 5U, 203U}) {
+      std::vector<Label> labels;
+      for (size_t i = 0; i < size; ++i)
+        labels.push_back(LabelOf(master, "d" + std::to_string(i % 200)));
+      for (const Cores cores : {Cores::kOne, Cores::kAll}) {
+        const std::vector<SecretBytes> keys = Must(master.ExtractBatch(labels, cores));
+        ASSERT_EQ(keys.size(), size);
+        for (size_t i = 0; i < size; ++i) {
+          ASSERT_TRUE(ct::Equal(keys[i].Expose(), Must(master.Extract(labels[i])).Expose())) << i;
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Extraction, TheCanariesCoverEveryLaneOfABatch) {
+  static size_t lane = 0;
+  static simd::FloatKernels floats = portable().floats;
+  floats.sample_trees = [](const simd::Tree& tree, double* const* c, double* const* scratch,
+                           simd::SamplerRun* runs) {
+    c[lane][0] += 0x1p-40;
+    portable().floats.sample_trees(tree, c, scratch, runs);
+  };
+  static const simd::Backend planted = {"planted", portable().integers, floats};
+  for (lane = 0; lane < simd::kGroupSize; ++lane) {
+    EXPECT_EQ(MasterKey::Parse(secret_, planted).code(), Code::kFailed) << lane;
   }
 }
 
@@ -119,6 +153,7 @@ TEST_P(Extraction, NeverReleasesAKeyThatAFaultSpoiled) {
   const MasterKey master = Must(MasterKey::Parse(secret_, planted));
   faulty = true;
   EXPECT_EQ(master.Extract(LabelOf(master, "bob@example.com")).code(), Code::kFailed);
+  EXPECT_EQ(master.ExtractBatch(std::vector<Label>(12), Cores::kAll).code(), Code::kFailed);
 }
 
 }  // namespace
