@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "nomen/bytes.h"
 
@@ -39,7 +40,8 @@ T Declassified(T value) {
 }
 
 // Hides a value from the optimiser, which could otherwise turn a mask back into a branch.
-template <std::integral T>
+template <typename T>
+  requires std::integral<T> || std::is_pointer_v<T>
 T Opaque(T value) {
   asm("" : "+r"(value));
   return value;

@@ -8,6 +8,7 @@
 #define NOMEN_CORE_SIMD_VECTOR_COEFFICIENTS_INL_H_
 #endif
 
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -87,7 +88,12 @@ inline void Binomial(size_t n, unsigned eta, const uint8_t* bytes, int32_t* out)
 
 // 2^first, 2^(first + 1) and so on.
 HWY_INLINE Ints BitWeights(size_t first) {
-  return hn::Shl(hn::Set(kInts, 1), hn::Iota(kInts, static_cast<int32_t>(first)));
+  static constexpr auto kWeights = [] {
+    std::array<int32_t, 32> weights{};
+    for (size_t i = 0; i < 32; ++i) weights[i] = static_cast<int32_t>(1U << i);
+    return weights;
+  }();
+  return hn::LoadU(kInts, &kWeights[first]);
 }
 
 inline void AddMessage(size_t n, const uint8_t* message, int32_t amount, int32_t* a) {

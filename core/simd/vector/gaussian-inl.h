@@ -23,17 +23,27 @@ namespace nomen::simd::HWY_NAMESPACE {
 // Turns rows 0 and 1 of a group into the proposals y, and y+^2 - y+.
 HWY_INLINE void DecodeProposals(int32_t* group) {
   const Ints limb = hn::Set(kInts, 0xffffff);
+  const Ints zero = hn::Zero(kInts);
   for (size_t i = 0; i < kTrialsPerGroup; i += hn::Lanes(kInts)) {
     const Ints top = hn::LoadU(kInts, group + 2 * kTrialsPerGroup + i);
     const Ints low = hn::And(hn::LoadU(kInts, group + i), limb);
     const Ints middle = hn::And(hn::LoadU(kInts, group + kTrialsPerGroup + i), limb);
     const Ints high = hn::And(top, limb);
-    Ints magnitude = hn::Zero(kInts);
+    // Against a tail whose upper limbs are zero, those of the draw only matter if they are not.
+    const Ints middle_up = hn::Or(middle, hn::IfThenZeroElse(hn::Eq(high, zero), limb));
+    const Ints low_up = hn::Or(low, hn::IfThenZeroElse(hn::Eq(middle_up, zero), limb));
+    // Read from memory: GCC takes three instructions to make a vector of a constant.
+    const auto* const tails = ct::Opaque(&kBaseTails[0]);
+    const auto below = [tails](Ints draw, size_t row, size_t place) HWY_ATTR {
+      return hn::VecFromMask(kInts, hn::Gt(hn::Set(kInts, tails[row][place]), draw));
+    };
+    Ints magnitude = zero;
     HWY_UNROLL(18)
-    for (const auto& tail : kBaseTails) {
-      Ints borrow = hn::VecFromMask(kInts, hn::Gt(hn::Set(kInts, tail[0]), low));
-      borrow = hn::VecFromMask(kInts, hn::Gt(hn::Set(kInts, tail[1]), hn::Add(middle, borrow)));
-      borrow = hn::VecFromMask(kInts, hn::Gt(hn::Set(kInts, tail[2]), hn::Add(high, borrow)));
+    for (size_t row = 0; row < std::size(kBaseTails); ++row) {
+      const size_t limbs = kBaseTails[row][2] != 0 ? 3 : kBaseTails[row][1] != 0 ? 2 : 1;
+      Ints borrow = below(limbs == 1 ? low_up : low, row, 0);
+      if (limbs > 1) borrow = below(hn::Add(limbs == 2 ? middle_up : middle, borrow), row, 1);
+      if (limbs > 2) borrow = below(hn::Add(high, borrow), row, 2);
       magnitude = hn::Sub(magnitude, borrow);
     }
     const Ints negative = hn::BroadcastSignBit(top);
