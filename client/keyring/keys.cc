@@ -78,14 +78,15 @@ Result<std::vector<Result<HeldKey>>> Home::FindKeys(const Bundle& bundle, uint32
 }
 
 Status Home::AddKeys(const Fingerprint& authority, std::span<const trust::DeliveredKey> keys) {
-  return store_->Exclusively([&]() -> Status {
-    for (const auto& [name, key, secret] : keys) {
-      const std::string folder = Join(Under(authority, "keys"), FileNameOf(name.identity));
-      NOMEN_TRY(WriteRecord(*store_, Join(folder, FileNameOf(Slot{name.generation, name.period})),
-                            Encoder().Text8(name.identity.text()).Bytes16(secret.Expose()).view()));
-    }
-    return {};
-  });
+  std::vector<File> files;
+  files.reserve(keys.size());
+  for (const auto& [name, key, secret] : keys) {
+    const std::string folder = Join(Under(authority, "keys"), FileNameOf(name.identity));
+    files.push_back(
+        MakeRecord(Join(folder, FileNameOf(Slot{name.generation, name.period})),
+                   Encoder().Text8(name.identity.text()).Bytes16(secret.Expose()).view()));
+  }
+  return store_->Exclusively([&] { return store_->WriteReplaceable(files); });
 }
 
 Result<std::vector<trust::KeyName>> Home::ListKeys(const Fingerprint& authority) const {

@@ -27,10 +27,14 @@ Error TooNew(const Store& store, const std::string& name, const std::string& wha
 
 }  // namespace
 
-Status WriteRecord(Store& store, const std::string& name, ByteView body) {
+File MakeRecord(const std::string& name, ByteView body) {
   Encoder file;
   file.Literal(kMagic.text()).U8(kNoSeal).Bytes32(body).Fixed(Checksum(name, kNoSeal, body));
-  return store.Write(name, file.view());
+  return {name, file.TakeSecret()};
+}
+
+Status WriteRecord(Store& store, const std::string& name, ByteView body) {
+  return store.Write(name, MakeRecord(name, body).contents.Expose());
 }
 
 Result<std::optional<SecretBytes>> ReadRecord(const Store& store, const std::string& name) {

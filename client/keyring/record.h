@@ -11,6 +11,7 @@
 
 namespace nomen::keyring {
 
+File MakeRecord(const std::string& name, ByteView body);
 Status WriteRecord(Store& store, const std::string& name, ByteView body);
 
 // Nothing if there is no such file. A damaged one is kDamaged, and may be replaced. One that is

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <map>
 #include <mutex>
+#include <set>
 #include <system_error>
 
 #include "core/base/check.h"
@@ -17,6 +18,19 @@ namespace {
 
 // The largest file is a bundle in its record.
 constexpr size_t kMaxFileSize = Bundle::kMaxSize + 1024;
+
+// Under the writers' lock one temporary name serves, and the next write reuses what a failed one
+// left.
+Status StartWrite(const os::Path& path, ByteView contents) {
+  const os::Path temporary = path.parent_path() / ".partial";
+  const os::Descriptor file(
+      open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600));
+  if (!file.valid()) return os::SystemError("create", path);
+  NOMEN_TRY(os::WriteFully(file.get(), path, contents));
+  sync_file_range(file.get(), 0, 0, SYNC_FILE_RANGE_WRITE);  // Only a hint.
+  if (rename(temporary.c_str(), path.c_str()) != 0) return os::SystemError("replace", path);
+  return {};
+}
 
 class DirectoryStore final : public Store {
  public:
@@ -67,6 +81,25 @@ class DirectoryStore final : public Store {
     return errno == ENOENT ? Status() : os::SystemError("remove", path);
   }
 
+  // All the writes are started before any is waited for, so that they share the disk's commits.
+  Status WriteReplaceable(std::span<const File> files) override {
+    std::set<os::Path> folders;
+    for (const auto& [name, contents] : files) {
+      const os::Path path = home_ / name;
+      if (folders.insert(path.parent_path()).second) {
+        NOMEN_TRY(os::MakePrivateDirectory(path.parent_path()));
+      }
+      NOMEN_TRY(StartWrite(path, contents.Expose()));
+    }
+    for (const File& file : files) {
+      const os::Path path = home_ / file.name;
+      const os::Descriptor written(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+      if (!written.valid() || fsync(written.get()) != 0) return os::SystemError("write", path);
+    }
+    for (const os::Path& folder : folders) NOMEN_TRY(os::SyncDirectory(folder));
+    return {};
+  }
+
   std::string Describe(const std::string& name) const override { return home_ / name; }
 
  private:
@@ -109,6 +142,11 @@ class MemoryStore final : public Store {
   Status Remove(const std::string& name) override {
     const std::lock_guard lock(files_mutex_);
     files_.erase(name);
+    return {};
+  }
+
+  Status WriteReplaceable(std::span<const File> files) override {
+    for (const auto& [name, contents] : files) NOMEN_TRY(Write(name, contents.Expose()));
     return {};
   }
 

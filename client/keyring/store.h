@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,11 @@
 #include "os/file.h"
 
 namespace nomen::keyring {
+
+struct File {
+  std::string name;
+  SecretBytes contents;
+};
 
 // Names are relative, with `/` between their parts. Thread-safe. Errors are kFailed.
 class Store {
@@ -32,6 +38,10 @@ class Store {
   // Durable when it returns.
   virtual Status Write(const std::string& name, ByteView contents) = 0;
   virtual Status Remove(const std::string& name) = 0;
+
+  // Also durable when it returns, and much quicker for many files. But a crash before then may
+  // leave any of them damaged, so it is only for files that can be had again.
+  virtual Status WriteReplaceable(std::span<const File> files) = 0;
 
   // The file's name in an error.
   virtual std::string Describe(const std::string& name) const = 0;
