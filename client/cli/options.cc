@@ -65,6 +65,12 @@ class Parser {
       options_.action = Action::kHelp;
       options_.help = app_.help();
       return std::move(options_);
+    } catch (const CLI::ArgumentMismatch& error) {
+      const std::string what = error.what();
+      const size_t repeated = what.find(": At Most 1 ");
+      return Misuse(repeated == std::string::npos
+                        ? what
+                        : what.substr(0, repeated) + " is given more than once");
     } catch (const CLI::ParseError& error) {
       return Misuse(error.what());
     }

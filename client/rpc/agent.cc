@@ -29,6 +29,23 @@ Outcome While(const std::string& doing, Outcome outcome, const char* hint = "") 
   return Error(error.code, doing + ": " + error.message, error.hint.empty() ? hint : error.hint);
 }
 
+// The same for a request for keys. A refusal of one names its identity and period already, and
+// lacks only the authority.
+template <typename Outcome>
+Outcome WhileFetching(const std::string& what, const Bundle& bundle, Outcome outcome) {
+  constexpr std::string_view kRefusal = "no key for ";
+  if (outcome.ok()) return outcome;
+  Error error = outcome.error();
+  std::string doing = what;
+  const size_t colon = error.message.find(": ");
+  if (error.message.starts_with(kRefusal) && colon != std::string::npos) {
+    doing = error.message.substr(0, colon);
+    error.message.erase(0, colon + 2);
+  }
+  return While(doing + " from " + AuthorityName(bundle), Outcome(std::move(error)),
+               "ask the authority's operator");
+}
+
 // The device as a standing describes it, once the endorsement in that has been verified.
 Result<Device> DeviceFrom(const trust::Standing& standing, const Bundle& bundle,
                           const falcon::PrivateKey& key, const keyring::InviteTag& invite) {
@@ -161,8 +178,7 @@ Result<Fetched> Agent::Fetch(const Enrolment& enrolment, const FetchOptions& opt
     return FetchKeys(session, home_, key, name, std::move(periods));
   };
   const std::string when = options.periods.size() == 1 ? " in " + options.periods[0].text() : "";
-  return While("cannot fetch keys for " + name.text() + when + " from " + AuthorityName(bundle),
-               fetch(), "ask the authority's operator");
+  return WhileFetching("cannot fetch keys for " + name.text() + when, bundle, fetch());
 }
 
 Result<keyring::Unlocked> Agent::FetchAndUnlock(const Bundle& bundle,
@@ -183,9 +199,8 @@ Result<keyring::Unlocked> Agent::FetchAndUnlock(const Bundle& bundle,
       key = *held.front();
     } else {
       const Result<trust::DeliveredKey> delivered =
-          While("no key for " + device.identity.text() + " in " + scope.period.text() + " from " +
-                    AuthorityName(bundle),
-                FetchOne(session, device, scope), "ask the authority's operator");
+          WhileFetching("no key for " + device.identity.text() + " in " + scope.period.text(),
+                        bundle, FetchOne(session, device, scope));
       if (!delivered.ok()) {
         refusal = refusal.value_or(delivered.error());
         continue;

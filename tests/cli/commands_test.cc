@@ -92,6 +92,7 @@ TEST_F(Commands, RefuseWrongUsage) {
         "nomen decrypt -o ''", "nomen decrypt -o a -o b", "nomen encrypt -r ''"}) {
     EXPECT_THAT(sh_(line), Fails(2, "--help`\n")) << line;
   }
+  EXPECT_THAT(sh_("nomen status --as a --as b"), Fails(2, "--as is given more than once"));
   EXPECT_THAT(sh_("nomen encrypt -r bob"), Fails(2, "hint: run `nomen trust FILE`"));
   EXPECT_THAT(sh_("nomen decrypt absent"), Fails(2, "cannot open absent"));
   EXPECT_THAT(sh_("nomen decrypt ."), Fails(2, "is a directory"));
@@ -267,7 +268,8 @@ TEST(Fetch, KeepsKeysForWhenTheAuthorityIsDown) {
   EXPECT_EQ(json::parse(sh.Do("nomen status --json"))["authorities"][0]["keys"].size(), 2U);
   EXPECT_THAT(sh("nomen decrypt --offline m"), Fails(4, "`nomen fetch --period " + period + "`"));
   EXPECT_THAT(sh("nomen fetch --period " + period), Prints(HasSubstr(": fetched 1 key\n")));
-  EXPECT_THAT(sh("nomen fetch --period 9000-01"), Fails(4, "9000-01-01"));
+  EXPECT_THAT(sh("nomen fetch --period 9000-01"),
+              Fails(4, "): that period starts on 9000-01-01\n"));
   EXPECT_THAT(sh("nomen fetch --period 2026-W02"), Fails(2, "month"));
 
   // Nobody, not even root, can lock a directory as a file.
