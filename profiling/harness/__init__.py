@@ -1,0 +1,1 @@
+"""What the measuring commands in profiling/ share. It needs only the standard library."""
