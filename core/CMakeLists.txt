@@ -11,4 +11,6 @@ foreach(folder base symmetric simd fft ring trapdoor ibe falcon mlkem identity t
 endforeach()
 
 # A library of its own, so that nomen::core needs neither NTL nor GMP.
-add_subdirectory(keygen)
+if(NOT NOMEN_CORE_ONLY)
+  add_subdirectory(keygen)
+endif()

@@ -6,8 +6,10 @@ target_compile_definitions(nomen_test_support PRIVATE NOMEN_SOURCE_DIR="${PROJEC
 nomen_library(nomen_test_main SOURCES main.cc PUBLIC nomen_test_support)
 
 # Apart from the rest, so that other tests need neither NTL nor GMP.
-nomen_library(nomen_test_authority_keys SOURCES authority_keys.cc
-  PUBLIC nomen_test_support nomen_keygen)
+if(NOT NOMEN_CORE_ONLY)
+  nomen_library(nomen_test_authority_keys SOURCES authority_keys.cc
+    PUBLIC nomen_test_support nomen_keygen)
+endif()
 
 nomen_library(nomen_test_lattice SOURCES lattice.cc PUBLIC nomen_test_support)
 
