@@ -27,13 +27,18 @@ uint64_t free_memory;
 
 template <typename T>
 T* At(uint64_t address) {
-  return reinterpret_cast<T*>(
-      address);  // NOLINT(performance-no-int-to-ptr): there is no other way.
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
 uint64_t AddressOf(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
 
 uint64_t WholePages(uint64_t size) { return (size + kPage - 1) / kPage * kPage; }
+
+uint8_t In(uint16_t port) {
+  uint8_t byte = 0;
+  asm volatile("inb %1, %0" : "=a"(byte) : "d"(port));
+  return byte;
+}
 
 void Out(uint16_t port, uint64_t byte) { asm volatile("outb %b0, %1" : : "a"(byte), "d"(port)); }
 
@@ -61,10 +66,9 @@ void ReadSector(uint64_t sector, uint64_t address) {
   Out(kDiskPort + 4, sector >> 8);
   Out(kDiskPort + 5, sector >> 16);
   Out(kDiskPort + 7, 0x20);
-  uint8_t status = 0;
-  do {
-    asm volatile("inb %1, %0" : "=a"(status) : "d"(uint16_t{kDiskPort + 7}));
-  } while ((status & 0x88) != 0x08);  // Until it is not busy, and has data.
+  while ((In(kDiskPort + 7) & 0x88) != 0x08) {
+    // It is busy, or has no data yet.
+  }
   size_t words = kSector / 2;
   asm volatile("rep insw" : "+D"(address), "+c"(words) : "d"(kDiskPort) : "memory");
 }
