@@ -66,7 +66,7 @@ AuditRecord IssuedRecord(Subject subject, const trust::Wanted& wanted) {
 }
 
 AuditRecord FailureRecord(Event event, Subject subject, const Error& error) {
-  const std::string_view reason = std::string_view(error.message).substr(0, kMaxReasonSize);
+  const std::string reason = error.message.substr(0, kMaxReasonSize);
   return {event, std::move(subject),
           Encoder().U8(static_cast<uint8_t>(error.code)).Literal(reason).ToBytes()};
 }

@@ -1,7 +1,6 @@
 // The one path by which a user key leaves.
 //
-//   1. Authenticate the device and try the policy, on a read, so that a refusal costs no
-//   extraction.
+//   1. Authenticate the device and try the policy, so that a refusal costs no extraction.
 //   2. Extract, outside any transaction.
 //   3. In one transaction: check the policy again, record or compare each digest, and audit.
 //   4. Only once that is durable, seal the reply.

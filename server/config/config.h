@@ -25,8 +25,7 @@ struct Config {
   std::optional<trust::Address> listen = {};
   os::Path seal_key_file = kDefaultSealKeyFile;  // From the state directory, if it is relative.
 
-  // `listen`, or else the first address's port: on loopback if its host is, else on every
-  // interface.
+  // `listen`, or else the first address's port: on loopback if its host is, else everywhere.
   trust::Address ListenAddress() const;
 };
 

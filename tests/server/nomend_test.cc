@@ -102,7 +102,7 @@ TEST_F(NomendTest, EveryReportHasAJsonForm) {
   EXPECT_EQ(invite["identity"], "bob@a.example");
   EXPECT_EQ(
       Must(trust::Invite::Parse(AsBytes(invite["invite"].get<std::string>()))).fingerprint.text(),
-      init["fingerprint"]);
+      init["fingerprint"].get<std::string>());
   const Json bundle = Json::parse(Output({"bundle", "--json"}));
   EXPECT_EQ(bundle["bundle"], Output({"bundle"}));
   const Json status = Json::parse(Output({"status", "--json"}));

@@ -169,6 +169,7 @@ TEST_P(StoreContract, AReadSeesOneCommittedState) {
 TEST_P(StoreContract, ConcurrentWritesAreSerialAndThoseThatFailLeaveNothing) {
   const std::unique_ptr<Store> other = Must(GetParam().open(path_));
   std::vector<std::jthread> threads;
+  threads.reserve(12);
   for (int i = 0; i < 12; ++i) {
     threads.emplace_back([&, i] {
       Store& store = i < 10 ? *store_ : *other;
@@ -198,6 +199,7 @@ TEST_F(SqliteStoreTest, WritesThatWaitShareACommit) {
   std::atomic<bool> shared = false;
   const auto committed = [&] { return test::Sql(path_, "SELECT count(*) FROM audit").at(0); };
   std::vector<std::jthread> threads;
+  threads.reserve(8);
   for (int i = 0; i < 8; ++i) {
     threads.emplace_back([&] {
       for (int round = 0; round < 200 && !shared; ++round) {
