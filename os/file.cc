@@ -112,6 +112,25 @@ Status MakePrivateDirectory(const Path& directory) {
   return {};
 }
 
+Status CheckPrivateDirectory(const Path& directory, Owner owner) {
+  struct stat found {};
+  if (stat(directory.c_str(), &found) != 0) {
+    if (errno == ENOENT || errno == ENOTDIR) return {};
+    return SystemError("look at", directory);
+  }
+  const uid_t user = geteuid();
+  if (found.st_uid != user && (owner == Owner::kThisUser || user != 0)) {
+    return Error(Code::kInvalidInput, directory.string() + " belongs to another user",
+                 "run this as its owner, or choose a directory of your own");
+  }
+  // The group's bits also show whether an ACL lets anyone else write.
+  if ((found.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    return Error(Code::kInvalidInput, "other users can write to " + directory.string(),
+                 "check that nobody has changed its files, and close it with `chmod go-w`");
+  }
+  return {};
+}
+
 Result<Descriptor> LockFile(const Path& path, IfLocked if_locked) {
   Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!file.valid()) return SystemError("open", path);

@@ -57,6 +57,12 @@ Status SyncDirectory(const Path& directory);
 // Makes `directory` and its missing parents, with mode 0700. It may exist already.
 Status MakePrivateDirectory(const Path& directory);
 
+// Fails with kInvalidInput if someone else could replace what is in `directory`: its group or
+// others may write there, or it is another user's. With kAnyoneForRoot, root may be a guest in
+// another user's. A directory that does not exist passes.
+enum class Owner { kThisUser, kAnyoneForRoot };
+Status CheckPrivateDirectory(const Path& directory, Owner owner = Owner::kThisUser);
+
 // Takes an exclusive lock on a file, which it creates, until the descriptor closes. With kFail, a
 // lock that another holds is kUnavailable.
 enum class IfLocked { kWait, kFail };

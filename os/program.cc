@@ -1,5 +1,6 @@
 #include "os/program.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -17,6 +18,12 @@ Path FromEnvironment(const char* variable) {
 }
 
 }  // namespace
+
+void FillStandardDescriptors() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) < 0) open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
 
 int ExitStatusOf(Code code) {
   switch (code) {

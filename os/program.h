@@ -11,6 +11,10 @@
 
 namespace nomen::os {
 
+// Call it first. A standard descriptor that was closed would go to the next file opened, and take
+// what is meant for the user. Each is filled the wrong way round, so that using it still fails.
+void FillStandardDescriptors();
+
 // The exit status that docs/commands.md gives for this code.
 int ExitStatusOf(Code code);
 

@@ -1,8 +1,6 @@
 // The `nomen` command (docs/commands.md).
 
-#include <fcntl.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <csignal>
 
@@ -19,11 +17,7 @@ constexpr os::StateLocation kHome = {"--home", "NOMEN_HOME", "XDG_DATA_HOME", ".
                                      "nomen"};
 
 void PrepareProcess() {
-  // A standard descriptor that was closed would go to the next file opened, and take what is meant
-  // for the user. Each is filled the wrong way round, so that using it still fails.
-  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(number, F_GETFD) < 0) open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
+  os::FillStandardDescriptors();
   // Past a limit on file size, a write fails as on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   // A core file would hold keys and plaintext.

@@ -153,5 +153,30 @@ TEST_F(FileTest, WritersThatWaitForTheLockLoseNoUpdate) {
   EXPECT_EQ(Contents(path_), std::string(15, 'x'));
 }
 
+TEST(PrivateDirectory, NobodyElseMayWriteThere) {
+  const test::ScratchDirectory scratch;
+  const Path directory = scratch / "state";
+  EXPECT_TRUE(IsOk(CheckPrivateDirectory(directory)));
+  Must(MakePrivateDirectory(directory));
+  for (const auto& [mode, code] : {std::pair(0700U, Code::kOk),
+                                   {0755U, Code::kOk},
+                                   {0720U, Code::kInvalidInput},
+                                   {01702U, Code::kInvalidInput}}) {
+    ASSERT_EQ(chmod(directory.c_str(), mode), 0);
+    EXPECT_EQ(CheckPrivateDirectory(directory).code(), code) << mode;
+    EXPECT_EQ(CheckPrivateDirectory(directory, Owner::kAnyoneForRoot).code(), code) << mode;
+  }
+}
+
+TEST(PrivateDirectory, OnlyRootMayBeAGuestInAnotherUsers) {
+  // Only root can give a directory away, and to everyone else "/" is another user's.
+  const bool root = geteuid() == 0;
+  const test::ScratchDirectory scratch;
+  const Path directory = root ? scratch.path() : "/";
+  ASSERT_TRUE(!root || chown(directory.c_str(), 1, 1) == 0);
+  EXPECT_THAT(CheckPrivateDirectory(directory).error().message, HasSubstr("another user"));
+  EXPECT_EQ(CheckPrivateDirectory(directory, Owner::kAnyoneForRoot).ok(), root);
+}
+
 }  // namespace
 }  // namespace nomen::os
