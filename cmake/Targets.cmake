@@ -53,7 +53,8 @@ endfunction()
 
 # Options for code whose floating-point results must be the same bits everywhere. GCC 12 fuses a
 # multiplication and an addition when it vectorises, despite -ffp-contract=off.
-set(NOMEN_EXACT_OPTIONS -ffp-contract=off -fno-tree-vectorize -fno-tree-slp-vectorize -fno-lto)
+set(NOMEN_EXACT_OPTIONS
+  -fno-fast-math -ffp-contract=off -fno-tree-vectorize -fno-tree-slp-vectorize -fno-lto)
 
 # nomen_exact_sources(TARGET file...) adds sources that are compiled with those options.
 function(nomen_exact_sources target)

@@ -22,6 +22,7 @@ inline constexpr auto kPurposes = std::to_array<std::string_view>({
     "nomen/v1/canary-label",
     "nomen/v1/canary-digest",
     // Trust.
+    "nomen/v1/signing-seed",
     "nomen/v1/fingerprint",
     "nomen/v1/bundle",
     "nomen/v1/endorsement",

@@ -5,6 +5,7 @@
 #include "core/base/ct.h"
 #include "core/falcon/encoding.h"
 #include "core/ring/pack.h"
+#include "core/symmetric/hash.h"
 #include "core/trapdoor/trapdoor.h"
 
 namespace nomen::falcon {
@@ -68,7 +69,8 @@ Result<PrivateKey> PrivateKey::Parse(const Params& params, ByteView secret,
 SecretBytes PrivateKey::Serialize() const { return state_->trapdoor.Pack(); }
 
 // Two signatures of one point would give away a short lattice vector, so every attempt has its own
-// salt. The seed is drawn with it: a generator that repeats then repeats the whole signature.
+// salt. The seed depends on the message too, so that a generator which repeats, as in a restored
+// virtual machine, gives either the same signature or an unrelated one.
 Result<Bytes> PrivateKey::Sign(ByteView message, Random& random) const {
   NOMEN_TRY(CheckRoundingMode());
   const Params& params = public_key_.params();
@@ -77,8 +79,9 @@ Result<Bytes> PrivateKey::Sign(ByteView message, Random& random) const {
     Secret<kSaltSize + SecretKey::kSize> drawn;
     NOMEN_TRY(random.Fill(drawn.ExposeForWriting()));
     const ByteView salt = drawn.Expose().first<kSaltSize>();
-    const SecretKey seed(drawn.Expose().last<SecretKey::kSize>());
-    ct::MarkSecret(seed.Expose());
+    ct::MarkSecret(drawn.Expose().last<SecretKey::kSize>());
+    const SecretKey seed = DeriveKey(SecretKey(drawn.Expose().last<SecretKey::kSize>()),
+                                     "nomen/v1/signing-seed", {salt, message});
 
     const Poly point = HashToPoint(params, salt, message);
     const Poly s2 = trapdoor.Sample(trapdoor.ring().ToNtt(point), seed);

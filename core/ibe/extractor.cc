@@ -1,6 +1,7 @@
 #include "core/ibe/extractor.h"
 
 #include <array>
+#include <memory>
 
 #include "core/ibe/scheme.h"
 #include "core/ring/pack.h"
@@ -71,19 +72,28 @@ void Extractor::Sample(Attempt& attempt) const {
 }
 
 Status Extractor::Finish(Attempt& attempt, SecretBytes& key) const {
-  SecretBytes packed(public_key_.params().user_key_size());
-  while (true) {
+  const MasterPublicKey::State& master = public_key_.state();
+  SecretBytes packed(master.params.user_key_size());
+  for (Trace* const trace = attempt.trace;; Sample(attempt)) {
+    const int64_t slack = master.Slack(attempt.target, attempt.s2);
     PackSigned(attempt.s2, kUserKeyBits, packed.ExposeForWriting());
-    Trace* const trace = attempt.trace;
-    if (trace != nullptr)
+    if (trace != nullptr) {
       trace->record.Fixed(BitsOf(std::span(attempt.centres))).Fixed(packed.Expose());
-    const bool refused = trace != nullptr && attempt.number < trace->attempts_to_refuse;
-    if (!refused && public_key_.state().IsUserKey(attempt.target, attempt.s2)) break;
-    if (++attempt.number == kMostAttempts) {
-      return Error(Code::kFailed, "extraction keeps giving invalid keys",
+      trace->record.U64(static_cast<uint64_t>(slack));
+    }
+    if (IsUserKey(slack) && (trace == nullptr || attempt.number >= trace->attempts_to_refuse))
+      break;
+
+    // If a passing fault caused this refusal, the next attempt would be a second key for the label.
+    const auto again = std::make_unique<Attempt>(master, attempt.label, nullptr);
+    again->number = attempt.number;
+    Sample(*again);
+    const bool repeats = ct::Equal(BitsOf(std::span(again->s2)), BitsOf(std::span(attempt.s2))) &&
+                         ct::Declassified(master.Slack(again->target, again->s2) == slack);
+    if (!repeats || ++attempt.number == kMostAttempts) {
+      return Error(Code::kFailed, "extraction went wrong, and gave no key",
                    "this machine's arithmetic or memory is faulty; stop serving from it");
     }
-    Sample(attempt);
   }
   key = std::move(packed);
   return {};

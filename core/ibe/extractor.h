@@ -49,7 +49,7 @@ class Extractor {
   SecretKey Seed(const Attempt& attempt) const;
   void Sample(Attempt& attempt) const;
 
-  // Checks a sampled attempt, and makes more until one passes.
+  // Checks a sampled attempt, and makes more until one passes. Fails if a refusal does not repeat.
   Status Finish(Attempt& attempt, SecretBytes& key) const;
 
   Trapdoor trapdoor_;

@@ -101,7 +101,8 @@ Result<UserKey> UserKey::Parse(const MasterPublicKey& master, const Label& label
   if (secret.size() == master.params().user_key_size()) {
     const Poly target = master.state().Target(label);
     const Poly s2 = UnpackSigned(master.params().n(), kUserKeyBits, secret);
-    if (master.state().IsUserKey(target, s2)) {
+    ct::MarkSecret(std::span(s2));
+    if (IsUserKey(master.state().Slack(target, s2))) {
       return UserKey(std::make_shared<const State>(master, label, target, s2));
     }
   }

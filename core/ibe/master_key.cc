@@ -84,7 +84,6 @@ Result<MasterKey> MasterKey::Parse(ByteView secret, const simd::Backend& backend
   const SecretKey extraction_key = decoder.SecretArray<SecretKey::kSize>();
   const ByteView canaries = decoder.Fixed(kCanaries * sizeof(Digest));
   if (!decoder.done()) return malformed;
-  ct::MarkSecret(basis);
   ct::MarkSecret(extraction_key.Expose());
 
   NOMEN_ASSIGN(MasterKey key, Create(params, basis, extraction_key, backend));

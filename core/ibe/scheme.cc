@@ -39,9 +39,8 @@ Poly MasterPublicKey::State::Target(const Label& label) const {
 // along one of the patterns y = sum of ±x^(256 j). So this bounds the norm of (s1, s2) y for every
 // such y, which comes down to the key's autocorrelations at multiples of 256. A bound on the plain
 // norm alone would admit keys that fail once in 2^46.
-bool MasterPublicKey::State::IsUserKey(const Poly& target, const Poly& s2) const {
-  // The verdicts say only whether a key is well formed, or that extraction tries again.
-  if (!ct::Declassified(FitsSigned(s2, kUserKeyBits))) return false;
+int64_t MasterPublicKey::State::Slack(const Poly& target, const Poly& s2) const {
+  if (!ct::Declassified(FitsSigned(s2, kUserKeyBits))) return -1;  // The key is thrown away.
   const Poly s1 = ring.SubtractProduct(target, ring.ToNtt(s2), h);
   const auto correlation = [&](size_t j) {  // Below 2^56.
     return ring.Autocorrelation(s1, kMessageBits * j) + ring.Autocorrelation(s2, kMessageBits * j);
@@ -49,14 +48,14 @@ bool MasterPublicKey::State::IsUserKey(const Poly& target, const Poly& s2) const
   const int64_t a0 = correlation(0);
   const int64_t a1 = correlation(1);
   const int64_t bound = params.lattice.norm_bound;
-  if (params.n() <= 4 * kMessageBits) return ct::Declassified(a0 + Size(a1) <= bound);
+  if (params.n() <= 4 * kMessageBits) return bound - a0 - Size(a1);
 
   const int64_t a2 = correlation(2);
   const int64_t a3 = correlation(3);
   int64_t worst = Size(a1) + Size(a3);
   worst = Larger(worst, Larger(Size(3 * a1 + a3), Size(a1 + a3)) + 2 * a2);
   worst = Larger(worst, Larger(Size(a1 - 3 * a3), Size(a1 - a3)) - 2 * a2);
-  return ct::Declassified(2 * a0 + worst <= 2 * bound);
+  return 2 * (bound - a0) - worst;
 }
 
 void MasterPublicKey::State::Encrypt(const NttPoly& target, const SecretKey& message,

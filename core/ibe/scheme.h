@@ -7,6 +7,7 @@
 
 #include <span>
 
+#include "core/base/ct.h"
 #include "core/base/secret.h"
 #include "core/ibe/kem.h"
 #include "core/ring/ring.h"
@@ -17,8 +18,9 @@ struct MasterPublicKey::State {
   // The t of s1 + s2 h = t, uniform in [0, q).
   Poly Target(const Label& label) const;
 
-  // Whether s2, and the s1 that follows from it, keep decryption failures below their bound.
-  bool IsUserKey(const Poly& target, const Poly& s2) const;
+  // How far s2, and the s1 that follows from it, are within the bound that keeps decryption
+  // failures rare. It is secret, but for its sign.
+  int64_t Slack(const Poly& target, const Poly& s2) const;
 
   // u = r h + e1 and v = r t + e2 + message, with the noise expanded from `coins`.
   void Encrypt(const NttPoly& target, const SecretKey& message, std::span<const uint8_t, 32> coins,
@@ -35,6 +37,9 @@ struct MasterPublicKey::State {
 };
 
 inline constexpr unsigned kUserKeyBits = 16;
+
+// The verdict says only whether a key is well formed, or that extraction tries again.
+inline bool IsUserKey(int64_t slack) { return ct::Declassified(slack >= 0); }
 
 }  // namespace nomen::ibe
 

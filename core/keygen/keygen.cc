@@ -24,7 +24,8 @@ Result<Key> Generate(const TrapdoorParams& params, Random& random, const auto& l
     pairs.Next(f, g);
     const std::optional<Basis> basis = SolveNtru(params, f, g);
     if (!basis.has_value()) continue;
-    if (Result<Key> key = load(basis->Pack(params).Expose()); key.ok()) return key;
+    Result<Key> key = load(basis->Pack(params).Expose());
+    if (key.code() != Code::kInvalidInput) return key;
   }
   return Error(Code::kFailed, "key generation keeps giving invalid keys",
                "this machine's arithmetic or memory is faulty");

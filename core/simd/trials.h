@@ -16,7 +16,7 @@
 
 namespace nomen::simd {
 
-// Sixteen trials take five rows of sixteen little-endian words; trial i is column i. The low 24
+// Sixteen trials take five rows of sixteen little-endian words; trial i is column i. The low 26
 // bits of rows 0 to 2 choose the magnitude, the top bit of row 2 is the sign, and rows 3 and 4 are
 // the low and high halves of the uniform number.
 inline constexpr size_t kTrialsPerGroup = 16;
@@ -38,7 +38,7 @@ class Trials {
 
   struct Window {
     alignas(64) uint32_t words[kBatch / kTrialsPerGroup * kWordsPerGroup];
-    alignas(64) double proposal[kEnd];  // y, from -18 to 18.
+    alignas(64) double proposal[kEnd];  // y, from -19 to 19.
     alignas(64) double relief[kEnd];    // (y+^2 - y+) log2(e) / 2S^2.
     alignas(64) double uniform[kEnd];   // In (0, 1].
   };

@@ -43,6 +43,7 @@ Result<Trapdoor> Trapdoor::Expand(const TrapdoorParams& params, ByteView packed,
   NOMEN_TRY(CheckRoundingMode());
   const Error malformed(Code::kInvalidInput, "the private key is not a valid NTRU basis");
   if (packed.size() != params.basis_size()) return malformed;
+  ct::MarkSecret(packed);
   Locked<Secrets> secrets = MakeLocked<Secrets>(params, packed);
   const Basis& basis = secrets->basis;
   if (!basis.FitsWidths(params) || !basis.HasOddNorm() || !basis.SolvesEquation(params, backend) ||

@@ -74,9 +74,9 @@ void DecodeBatch(Trials& trials) {
     const auto row = [column](size_t index) { return column[index * kTrialsPerGroup]; };
     int32_t magnitude = 0;
     for (const auto& tail : kBaseTails) {
-      int32_t borrow = 0;  // Ends as -1 if the 72-bit draw is below this tail.
+      int32_t borrow = 0;  // Ends as -1 if the 78-bit draw is below this tail.
       for (size_t limb = 0; limb < 3; ++limb) {
-        borrow = (static_cast<int32_t>(row(limb) & 0xffffff) - tail[limb] + borrow) >> 31;
+        borrow = (static_cast<int32_t>(row(limb) & kLimbMask) - tail[limb] + borrow) >> 31;
       }
       magnitude -= borrow;
     }
@@ -100,7 +100,7 @@ double PowerOfHalf(double f) {
 }
 
 // The rounding sampler of Lin, Tibouchi, Yu and Zhang. It accepts y with probability
-// 2^-x / excess, where x = k + f lies between 0 and 85.
+// 2^-x / excess, where x = k + f lies between 0 and 94.
 double SampleInteger(const Leaf& leaf, double centre, Trials& trials) {
   const double nearest = RoundToEven(centre);
   const double offset = centre - nearest;

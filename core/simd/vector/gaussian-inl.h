@@ -22,7 +22,7 @@ namespace nomen::simd::HWY_NAMESPACE {
 
 // Turns rows 0 and 1 of a group into the proposals y, and y+^2 - y+.
 HWY_INLINE void DecodeProposals(int32_t* group) {
-  const Ints limb = hn::Set(kInts, 0xffffff);
+  const Ints limb = hn::Set(kInts, kLimbMask);
   const Ints zero = hn::Zero(kInts);
   for (size_t i = 0; i < kTrialsPerGroup; i += hn::Lanes(kInts)) {
     const Ints top = hn::LoadU(kInts, group + 2 * kTrialsPerGroup + i);
@@ -38,7 +38,7 @@ HWY_INLINE void DecodeProposals(int32_t* group) {
       return hn::VecFromMask(kInts, hn::Gt(hn::Set(kInts, tails[row][place]), draw));
     };
     Ints magnitude = zero;
-    HWY_UNROLL(18)
+    HWY_UNROLL(19)
     for (size_t row = 0; row < std::size(kBaseTails); ++row) {
       const size_t limbs = kBaseTails[row][2] != 0 ? 3 : kBaseTails[row][1] != 0 ? 2 : 1;
       Ints borrow = below(limbs == 1 ? low_up : low, row, 0);

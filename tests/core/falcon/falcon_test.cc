@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <sstream>
 
 #include "core/falcon/encoding.h"
@@ -81,6 +82,25 @@ TEST_P(Falcon, SignsWithAFreshSaltAndTheSameBitsOnEveryBackEnd) {
     test::FixedRandom broken;
     EXPECT_EQ(key.Sign(kMessage, broken).code(), Code::kFailed);
   }
+}
+
+// Signatures of two points from one stream of trials would lie close together.
+TEST_P(Falcon, AGeneratorThatRepeatsGivesUnrelatedSignatures) {
+  const PrivateKey key = Key(ibe::kNtru2048);
+  const auto sign = [&key](std::string_view message) {
+    test::SeededRandom repeating("snapshot");
+    Poly s2(kFalcon1024.n());
+    EXPECT_TRUE(DecodeSignature(kFalcon1024, Must(key.Sign(AsBytes(message), repeating)), s2));
+    return s2;
+  };
+  const Poly first = sign("first");
+  double correlation = 0;
+  for (int i = 0; i < 200; ++i) {
+    const Poly other = sign(std::to_string(i));
+    correlation += std::inner_product(first.begin(), first.end(), other.begin(), 0.0);
+  }
+  EXPECT_LT(std::abs(correlation),
+            5 * std::sqrt(200 * 1024) * std::pow(kFalcon1024.lattice.sigma, 2));
 }
 
 TEST_P(Falcon, RefusesEveryChangedBitAndEveryOtherSize) {

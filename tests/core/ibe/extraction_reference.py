@@ -17,14 +17,14 @@ mp.dps = 60
 Q = 8380417
 S = mp.mpf("1.8205")
 SETS = {
-    1: (1024, 4397.3107247248996, 1.2982803343442919),
-    2: (2048, 4442.8799286030911, 1.3117343759052241),
+    1: (1024, 4397.3107247248996, 1.2982803343442919, 47917001416),
+    2: (2048, 4442.8799286030911, 1.3117343759052241, 97830544558),
 }
 
 H = float(1 / mp.ln2 / 2)
 K = float(1 / mp.ln2 / 2 / S**2)
-W = [mp.mpf(0.5)] + [mp.exp(-(i * i - i) / (2 * S**2)) for i in range(1, 19)]
-T = [sum(int(mp.floor(2**72 * w / sum(W))) for w in W[i + 1 :]) for i in range(18)]
+W = [mp.mpf(0.5)] + [mp.exp(-(i * i - i) / (2 * S**2)) for i in range(1, 20)]
+T = [sum(int(mp.floor(2**78 * w / sum(W))) for w in W[i + 1 :]) for i in range(19)]
 POINTS = [mp.cospi(mp.mpf(2 * i + 1) / 22) / 2 for i in range(11)]
 POWERS = mp.matrix([[f**k for k in range(11)] for f in POINTS])
 P = [float(p) for p in mp.lu_solve(POWERS, mp.matrix([2**-f for f in POINTS]))]
@@ -120,7 +120,7 @@ def trials(seed, index, n):
     for group in range(0, len(stream), 80):
         for column in range(16):
             w = stream[group + column : group + 80 : 16]
-            draw = sum(w[i] % 2**24 << 24 * i for i in range(3))
+            draw = sum(w[i] % 2**26 << 26 * i for i in range(3))
             size = sum(draw < tail for tail in T)
             yield size, -size if w[2] >> 31 else size, w[4] * 2.0**-32 + (w[3] + 1) * 2.0**-64
 
@@ -143,14 +143,17 @@ def sample_integer(leaf, c, source):
 
 
 class Master:
-    def __init__(self, secret):
-        self.n, sigma, sigma_min = SETS[secret[0]]
+    def __init__(self, secret, public_key):
+        self.n, sigma, sigma_min, self.bound = SETS[secret[0]]
         rest, basis = secret[2:], []
         for bits in (10, 10, 14, 14):
             basis.append(unpack_signed(rest[: self.n * bits // 8], bits))
             rest = rest[self.n * bits // 8 :]
         self.key, self.canaries = rest[:32], rest[32:]
-        self.f, _, self.big_f, _ = basis
+        self.f, g, self.big_f, _ = basis
+        self.h = [x % 2**23 for x in unpack_signed(public_key, 23)]
+        self.id = digest(b"master", public_key)
+        assert centred_product(self.f, self.h) == g
         self.spectra = [fft([float(x) for x in poly]) for poly in basis]
 
         root, d0, d1 = [], [], []
@@ -174,8 +177,21 @@ class Master:
             values.append((scale(zeta, (a - b) * 0.5 * recip(d0)), d0, a * b * recip(d0)))
         return list(zip(*values, strict=True))
 
+    def slack(self, t, s2):
+        product = centred_product(s2, self.h)
+        s1 = [(a - b + Q // 2) % Q - Q // 2 for a, b in zip(t, product, strict=True)]
+        a0, a1, a2, a3 = (
+            sum(s[i] * s[i - k] * (1 if i >= k else -1) for s in (s1, s2) for i in range(self.n))
+            for k in (0, 256, 512, 768)
+        )
+        if self.n == 1024:
+            return self.bound - a0 - abs(a1)
+        plus = max(abs(3 * a1 + a3), abs(a1 + a3)) + 2 * a2
+        minus = max(abs(a1 - 3 * a3), abs(a1 - a3)) - 2 * a2
+        return 2 * self.bound - 2 * a0 - max(plus, minus, abs(a1) + abs(a3))
+
     def attempt(self, label, number):
-        """Gives the centres and the packed s2."""
+        """Gives the centres, the packed s2 and its slack."""
         spare = [w % 2**23 for w in words(label, 0, 2 * self.n)]
         refill = (w for w in spare[self.n :] if w < Q)
         t = [w if w < Q else next(refill) for w in spare[: self.n]]
@@ -202,10 +218,11 @@ class Master:
         )
         z0, z1 = node(0, 0, c0, c1)
         f, _, big_f, _ = self.spectra
-        s2 = [mul(z0[j] - c0[j], f[j]) + mul(z1[j] - c1[j], big_f[j]) for j in range(len(f))]
-        return centres, struct.pack(f"<{self.n}h", *(int(nearest(x)) for x in inverse_fft(s2)))
+        values = [mul(z0[j] - c0[j], f[j]) + mul(z1[j] - c1[j], big_f[j]) for j in range(len(f))]
+        s2 = [int(nearest(x)) for x in inverse_fft(values)]
+        return centres, struct.pack(f"<{self.n}h", *s2), self.slack(t, s2)
 
-    def canary(self, master_id, i):
+    def canary(self, i):
         def doubles(values):
             return b"".join(struct.pack("<d", value) for value in values)
 
@@ -215,10 +232,10 @@ class Master:
             for node in level
         )
         data += b"".join(map(doubles, self.leaves))
-        label = digest(b"canary-label", master_id + bytes([i]))
+        label = digest(b"canary-label", self.id + bytes([i]))
         for number in range(2 if i == 3 else 1):
-            centres, key = self.attempt(label, number)
-            data += doubles(centres) + key
+            centres, key, slack = self.attempt(label, number)
+            data += doubles(centres) + key + struct.pack(">q", slack)
         return digest(b"canary-digest", data)
 
 
@@ -226,11 +243,15 @@ def main():
     with open(sys.argv[1]) as file:
         vectors = json.load(file)
     assert [entry["set"] for entry in vectors] == ["ntru-1024", "ntru-2048"]
-    for entry in vectors:
-        master = Master(bytes.fromhex(entry["master_secret"]))
-        master_id = bytes.fromhex(entry["master_id"])
-        assert b"".join(master.canary(master_id, i) for i in range(4)) == master.canaries
-        assert master.attempt(bytes.fromhex(entry["label"]), 0)[1].hex() == entry["user_key"]
+    for entry, refused in zip(vectors, (1, 0), strict=True):
+        master = Master(bytes.fromhex(entry["master_secret"]), bytes.fromhex(entry["public_key"]))
+        assert b"".join(master.canary(i) for i in range(4)) == master.canaries
+        period, identity = entry["period"].encode(), entry["identity"].encode()
+        label = digest(b"label", master.id + bytes([len(period)]) + period + identity)
+        assert label.hex() == entry["label"]
+        attempts = [master.attempt(label, number) for number in range(refused + 1)]
+        assert [slack >= 0 for _, _, slack in attempts] == [False] * refused + [True]
+        assert attempts[-1][1].hex() == entry["user_key"]
 
 
 main()

@@ -179,23 +179,36 @@ TEST_P(Kem, IsUserKeyBoundsEverySignPatternAndNotOnlyTheNorm) {
     const size_t n = params->n();
     const Poly zero = test::UniformPoly(n, 0, 0, generator);
     const auto limit = static_cast<int64_t>(n / 256) * params->lattice.norm_bound;
+    const MasterPublicKey::State& state = master.public_key().state();
+    const auto accepts = [&state](const Poly& s1, const Poly& s2) {
+      return IsUserKey(state.Slack(state.ring.AddProduct(s1, state.ring.ToNtt(s2), state.h), s2));
+    };
     int short_but_refused = 0;
     for (int round = 0; round < 60; ++round) {
-      // With s2 = 0, s1 is the target. Put it on a few cosets, and scale it to either side.
+      // Repeat one pattern on 128 cosets, and scale it to either side of the bound.
       Poly shape = zero;
-      for (size_t i = 0; i < n; i += 256)
-        shape[i + 5] = static_cast<int32_t>(generator() % 2001) - 1000;
+      for (size_t i = 0; i < n; i += 256) {
+        std::fill_n(&shape[i + 5], 128, static_cast<int32_t>(generator() % 2001) - 1000);
+      }
+      const bool inside = round % 2 == 0;
       const double edge =
           std::sqrt(static_cast<double>(limit) / static_cast<double>(WorstPattern(shape)));
-      const bool inside = round % 2 == 0;
-      for (int32_t& value : shape)
-        value = static_cast<int32_t>(value * edge * (inside ? 0.9999 : 1.0001));
-      ASSERT_EQ(master.public_key().state().IsUserKey(shape, zero), inside) << round;
-      const Ring& ring = master.public_key().state().ring;
-      if (!inside && ring.Autocorrelation(shape, 0) <= params->lattice.norm_bound)
+      for (int32_t& value : shape) {
+        value = static_cast<int32_t>(value * edge * (inside ? 0.9995 : 1.0005));
+      }
+      ASSERT_EQ(accepts(shape, zero), inside) << round;
+      ASSERT_EQ(accepts(zero, shape), inside) << round;
+      if (!inside && state.ring.Autocorrelation(shape, 0) <= params->lattice.norm_bound) {
         ++short_but_refused;
+      }
     }
     EXPECT_GT(short_but_refused, 20);
+
+    Poly spike = zero;
+    for (const int32_t value : {-32768, -32767, 32767, 32768}) {
+      spike[9] = value;
+      EXPECT_EQ(accepts(zero, spike), std::abs(value) < 32768);
+    }
   }
 }
 

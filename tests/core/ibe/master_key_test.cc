@@ -6,6 +6,7 @@
 #include <cmath>
 #include <thread>
 
+#include "core/base/codec.h"
 #include "core/base/ct.h"
 #include "core/base/hex.h"
 #include "core/simd/kernels.h"
@@ -27,6 +28,14 @@ std::string KeyOf(const MasterKey& master, const std::string& name) {
   return ToHex(Must(master.Extract(LabelOf(master, name))).Expose());
 }
 
+Label KnownLabel(const Params& params) {
+  return {Decoder(ExtractionVector(params, "label")).Array<32>()};
+}
+
+std::string KnownKeyOf(const MasterKey& master) {
+  return ToHex(Must(master.Extract(KnownLabel(master.public_key().params()))).Expose());
+}
+
 class Extraction : public test::BackendTest {
  protected:
   Bytes secret_ = ExtractionVector(kNtru1024, "master_secret");
@@ -40,7 +49,10 @@ TEST_P(Extraction, ReproducesTheKnownAnswers) {
     const MasterKey master = Must(MasterKey::Parse(secret, backend()));
     EXPECT_EQ(ToHex(master.Serialize().Expose()), ToHex(secret));
     EXPECT_EQ(ToHex(master.public_key().id()), ToHex(ExtractionVector(*params, "master_id")));
-    EXPECT_EQ(KeyOf(master, "bob@example.com"), ToHex(ExtractionVector(*params, "user_key")));
+    const std::string known = ToHex(ExtractionVector(*params, "user_key"));
+    EXPECT_EQ(KnownKeyOf(master), known);
+    const std::vector<Label> group = {{}, {}, KnownLabel(*params), {}};
+    EXPECT_EQ(ToHex(Must(master.ExtractBatch(group, Cores::kOne))[2].Expose()), known);
     Digest512 chain{};
     for (int i = 0; i < 1000; ++i) {
       const Label label = LabelOf(master, "device-" + std::to_string(i));
@@ -111,7 +123,7 @@ TEST_P(Extraction, TheCanariesCatchOneBitOfRoundingThatKeysWouldHide) {
   const SecretKey extraction_key(ByteView(secret_).last<160>().first<32>());
   const MasterKey unchecked =
       Must(MasterKey::Create(kNtru1024, test::TestBasis(kNtru1024), extraction_key, planted));
-  EXPECT_EQ(KeyOf(unchecked, "bob@example.com"), ToHex(ExtractionVector(kNtru1024, "user_key")));
+  EXPECT_EQ(KnownKeyOf(unchecked), ToHex(ExtractionVector(kNtru1024, "user_key")));
 }
 
 TEST_P(Extraction, RefusesAChangedSecret) {
@@ -141,19 +153,34 @@ TEST_P(Extraction, RefusesToRunInAnotherRoundingMode) {
   EXPECT_EQ(code, Code::kFailed);
 }
 
-TEST_P(Extraction, NeverReleasesAKeyThatAFaultSpoiled) {
-  static bool faulty = false;
+TEST_P(Extraction, TheCanariesCoverTheTestThatChoosesAnAttempt) {
+  static simd::IntegerKernels integers = portable().integers;
+  integers.dot = [](size_t count, const int32_t* a, const int32_t* b) {
+    return portable().integers.dot(count, a, b) / 2;
+  };
+  static const simd::Backend planted = {"planted", integers, portable().floats};
+  EXPECT_EQ(MasterKey::Parse(secret_, planted).code(), Code::kFailed);
+}
+
+// After one fault, another attempt would succeed, with a second key for the label.
+TEST_P(Extraction, AFaultGivesNoKeyWhetherItPassesOrStays) {
+  static int faults = 0;
   static simd::FloatKernels floats = portable().floats;
   floats.round = [](size_t n, const double* in, int32_t* out) {
     portable().floats.round(n, in, out);
-    if (faulty) ++out[17];
+    if (faults-- > 0) ++out[17];
   };
   static const simd::Backend planted = {"planted", portable().integers, floats};
-  faulty = false;
+  faults = 0;
   const MasterKey master = Must(MasterKey::Parse(secret_, planted));
-  faulty = true;
-  EXPECT_EQ(master.Extract(LabelOf(master, "bob@example.com")).code(), Code::kFailed);
-  EXPECT_EQ(master.ExtractBatch(std::vector<Label>(12), Cores::kAll).code(), Code::kFailed);
+  for (const int count : {1, 1000}) {
+    faults = count;
+    EXPECT_EQ(master.Extract(LabelOf(master, "bob@example.com")).code(), Code::kFailed);
+    faults = count;
+    EXPECT_EQ(master.ExtractBatch(std::vector<Label>(4), Cores::kOne).code(), Code::kFailed);
+  }
+  faults = 0;
+  EXPECT_TRUE(master.Extract(LabelOf(master, "bob@example.com")).ok());
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "core/base/hex.h"
 #include "core/keygen/ntru_solve.h"
 #include "core/keygen/short_pair.h"
+#include "core/trapdoor/trapdoor.h"
 #include "tests/support/fakes.h"
 #include "tests/support/lattice.h"
 #include "tests/support/results.h"
@@ -72,6 +73,25 @@ TEST(Keygen, SolutionsSatisfyTheEquationOverTheIntegers) {
     }
     EXPECT_GE(solved, 5) << params->n << " " << params->q;
   }
+}
+
+// Such are the keys that Falcon's own generator makes.
+TEST(Keygen, AGoodBasisOfEvenNormIsRefused) {
+  const TrapdoorParams& params = ibe::kNtru1024.lattice;
+  ShortPairs pairs(params, SecretKey());
+  Poly f(params.n);
+  Poly g(params.n);
+  const auto tree = std::make_unique<LdlTree>();
+  for (int round = 0; round < 50; ++round) {
+    pairs.Next(f, g);
+    ++f[0];
+    const std::optional<Basis> basis = SolveNtru(params, f, g);
+    if (!basis.has_value() || !tree->Build(params, *basis, simd::Active())) continue;
+    EXPECT_EQ(Trapdoor::Expand(params, basis->Pack(params).Expose(), simd::Active()).code(),
+              Code::kInvalidInput);
+    return;
+  }
+  FAIL() << "no pair of even norm made a good basis";
 }
 
 TEST(Keygen, APairWithACommonFactorHasNoSolution) {

@@ -62,7 +62,7 @@ class ConstantTrials final : public simd::Trials {
     // The last trial of a batch is always accepted: it proposes 0, with the least uniform number.
     for (size_t row = 0; row < 5; ++row) {
       window.words[std::size(window.words) - 1 - (4 - row) * simd::kTrialsPerGroup] =
-          row < 3 ? 0xffffff : 0;
+          row < 3 ? simd::kLimbMask : 0;
     }
   }
 
@@ -129,8 +129,7 @@ class Gaussian : public test::BackendTest {
   // The highest draw that proposes this size.
   static std::array<uint32_t, 5> ColumnFor(size_t size, uint64_t uniform) {
     const auto& tail = simd::kBaseTails[size - 1];
-    const uint64_t low = static_cast<uint64_t>(tail[1]) << 24 | static_cast<uint64_t>(tail[0]);
-    return {static_cast<uint32_t>(low - 1) & 0xffffff, static_cast<uint32_t>((low - 1) >> 24),
+    return {static_cast<uint32_t>(tail[0] - 1), static_cast<uint32_t>(tail[1]),
             static_cast<uint32_t>(tail[2]), static_cast<uint32_t>(uniform),
             static_cast<uint32_t>(uniform >> 32)};
   }
@@ -159,7 +158,7 @@ TEST_P(Gaussian, GivesThePortableSamples) {
   EXPECT_EQ(Draw(-7.3, 1.4), Draw(-7.3, 1.4, portable()));
 }
 
-// No count of samples would reach these draws, down to one in 2^68.
+// No count of samples would reach these draws, down to one in 2^76.
 TEST_P(Gaussian, EachTailIsCutAtExactlyItsDraw) {
   for (size_t size = 1; size <= std::size(simd::kBaseTails); ++size) {
     std::array<uint32_t, 5> column = ColumnFor(size, 0);
@@ -169,6 +168,12 @@ TEST_P(Gaussian, EachTailIsCutAtExactlyItsDraw) {
     EXPECT_EQ(Judge(column, 0, simd::kBaseSigma), -proposal);
     ++column[0];
     EXPECT_EQ(Judge(column, 0, simd::kBaseSigma), 1 - proposal);
+    // A higher limb outweighs a lower one, also where the tail's own is zero.
+    for (size_t limb = 1; limb < 3; ++limb) {
+      column = ColumnFor(size, 0);
+      ++column[limb];
+      EXPECT_LT(Judge(column, 0, simd::kBaseSigma), proposal);
+    }
   }
 }
 

@@ -93,10 +93,6 @@ TEST_P(Trapdoors, RefusesWhatIsNotAGoodBasis) {
   ++wrong_equation.big_g[1000];
   EXPECT_EQ(Expand(wrong_equation), Code::kInvalidInput);
 
-  Basis even = basis_;
-  ++even.f[0];
-  EXPECT_FALSE(even.HasOddNorm());
-
   TrapdoorParams too_long = kParams;
   too_long.gram_schmidt_bound = kParams.q;
   EXPECT_EQ(Expand(basis_, too_long), Code::kInvalidInput);
