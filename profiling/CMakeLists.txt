@@ -6,6 +6,7 @@ nomen_library(nomen_workloads SOURCES workloads/nomen.cc workloads/rsa.cc
 
 nomen_program(nomen-bench SOURCES bench.cc PRIVATE nomen_workloads benchmark::benchmark)
 nomen_program(nomen-timer SOURCES timer.cc PRIVATE nomen_workloads)
+nomen_program(nomen-profiled SOURCES profiled.cc PRIVATE nomen_workloads ${CMAKE_DL_LIBS})
 nomen_program(nomen-key-size SOURCES key_size.cc PRIVATE nomen_workloads)
 nomen_program(nomen-falcon SOURCES falcon_tool.cc PRIVATE nomen_keygen nomen_os)
 

@@ -2,7 +2,7 @@
 //
 // Each line of input is "NAME MICROSECONDS". The timer repeats that workload for about so long, and
 // at least once, checks the last result, and prints one line: the nanoseconds per item of each run.
-// With --list it prints the names instead. NOMEN_SIMD chooses the kernels.
+// Instead, --list prints the names, and --targets the values of NOMEN_SIMD that can run here.
 
 #include <chrono>
 #include <iostream>
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/base/check.h"
+#include "core/simd/backend.h"
 #include "nomen/version.h"
 #include "profiling/workloads/workload.h"
 
@@ -55,10 +56,13 @@ Status Main(const std::vector<std::string_view>& arguments) {
   Catalogue catalogue = NomenWorkloads();
   catalogue.merge(RsaWorkloads());
   if (arguments.empty()) return Answer(catalogue);
-  if (arguments.size() > 1 || arguments[0] != "--list") {
-    return Error(Code::kInvalidInput, "usage: nomen-timer [--list]");
+  if (arguments.size() == 1 && arguments[0] == "--list") {
+    for (const auto& entry : catalogue) std::cout << entry.first << '\n';
+  } else if (arguments.size() == 1 && arguments[0] == "--targets") {
+    for (const simd::Backend* each : simd::Available()) std::cout << simd::NameOf(*each) << '\n';
+  } else {
+    return Error(Code::kInvalidInput, "usage: nomen-timer [--list | --targets]");
   }
-  for (const auto& entry : catalogue) std::cout << entry.first << '\n';
   return {};
 }
 

@@ -1,20 +1,19 @@
 """What a comparison needs, each started when it is first used and stopped at the end."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from pathlib import Path
 
 from harness import builds, files
 from harness.daemon import Authority
+from harness.programs import temporary_directory
 from harness.timers import OUR_TIMER, Timer, timer
 
 
 class Arena:
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
-        self.directory = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="nomen-")))
+        self.directory = stack.enter_context(temporary_directory())
 
     @cached_property
     def ours(self) -> Timer:

@@ -3,12 +3,14 @@
 import json
 import socket
 import subprocess
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from harness.programs import BIN, Command, Environment, Failure, dialogue, output_of, with_variables
+from harness.samples import take_turns
 
 
 class Authority:
@@ -16,6 +18,7 @@ class Authority:
 
     def __init__(self, directory: Path) -> None:
         self.directory = directory
+        self.database = directory / "authority.db"
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         self.admin("init", "--period", "day", "--address", f"127.0.0.1:{port}")
@@ -73,6 +76,18 @@ class Round:
     daemon_peak_bytes: int
 
 
+def summary(rounds: list[Round]) -> Round:
+    """The median over rounds of each rate and time, the total of keys, and the peak of memory."""
+    return Round(
+        keys=sum(each.keys for each in rounds),
+        keys_per_second=median(each.keys_per_second for each in rounds),
+        median_latency_us=median(each.median_latency_us for each in rounds),
+        p99_latency_us=median(each.p99_latency_us for each in rounds),
+        daemon_cpu_per_key_us=median(each.daemon_cpu_per_key_us for each in rounds),
+        daemon_peak_bytes=max(each.daemon_peak_bytes for each in rounds),
+    )
+
+
 @contextmanager
 def loaded(authority: Authority, load: Load, rounds: int) -> Iterator[Callable[[], Round]]:
     """Enrols the devices, and gives a function that runs one of at most `rounds` rounds.
@@ -85,3 +100,10 @@ def loaded(authority: Authority, load: Load, rounds: int) -> Iterator[Callable[[
     ) as talk:
         talk.read()
         yield lambda: Round(**json.loads(talk.ask("")))
+
+
+def load_in_turn(authorities: Sequence[Authority], load: Load, rounds: int) -> list[Round]:
+    """A summary for each of these serving authorities, after one round to warm up."""
+    with ExitStack() as stack:
+        fleets = [stack.enter_context(loaded(each, load, rounds + 1)) for each in authorities]
+        return [summary(results[1:]) for results in take_turns(fleets, rounds + 1)]

@@ -1,10 +1,12 @@
 """Running other programs, and how a command ends when one fails."""
 
+import ctypes.util
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -44,6 +46,22 @@ def require(program: str, package: str) -> Path:
     if found is None:
         raise Failure(f"{program} is not on the PATH; Debian has it in the package {package}")
     return Path(found)
+
+
+def require_library(name: str, package: str) -> str:
+    """For LD_PRELOAD, which only warns of a library that is missing and then runs without it."""
+    if ctypes.util.find_library(name) is None:
+        run_aloud([ROOT / "scripts" / "install-packages", package])
+    found = ctypes.util.find_library(name)
+    if found is None:
+        raise Failure(f"lib{name} is missing; Debian has it in the package {package}")
+    return found
+
+
+@contextmanager
+def temporary_directory() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="nomen-") as name:
+        yield Path(name)
 
 
 def with_variables(extra: Environment | None) -> dict[str, str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from harness.arena import Arena
 from harness.daemon import BATCHES, SINGLE_KEYS, Load, loaded
 from harness.samples import Contender, Samples, alternate
+from harness.tables import duration, table
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,24 @@ class Outcome:
     @property
     def met(self) -> bool:
         return self.ratio <= self.row.limit
+
+
+def as_table(outcomes: list[Outcome]) -> str:
+    return table(
+        ["name", "ours", "peer", "its time", "ratio", "at most", "result"],
+        [
+            [
+                outcome.row.name,
+                duration(outcome.ours.median),
+                outcome.row.peer,
+                duration(outcome.peer.median),
+                f"{outcome.ratio:.3f}",
+                f"{outcome.row.limit:.2f}",
+                "met" if outcome.met else "MISSED",
+            ]
+            for outcome in outcomes
+        ],
+    )
 
 
 @dataclass(frozen=True)

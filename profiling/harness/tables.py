@@ -18,6 +18,10 @@ def duration(microseconds: float | None) -> str:
     return f"{three_digits(microseconds)} µs"
 
 
+def mebibytes(size: int) -> str:
+    return f"{three_digits(size / 2**20)} MiB"
+
+
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """Columns of figures are aligned to the right."""
     columns = list(zip(header, *rows, strict=True))

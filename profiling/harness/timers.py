@@ -13,7 +13,6 @@ OUR_TIMER = BIN / "nomen-timer"
 
 class Timer:
     def __init__(self, talk: Dialogue) -> None:
-        self.pid = talk.pid
         self._talk = talk
 
     def run(self, workload: str, seconds: float) -> list[float]:

@@ -1,0 +1,118 @@
+"""Recording a gperftools profile, and reading it with pprof."""
+
+import re
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.daemon import Authority, Load, loaded
+from harness.programs import (
+    BIN,
+    Command,
+    Environment,
+    Failure,
+    output_of,
+    require,
+    require_library,
+    say,
+)
+
+PACKAGE = "google-perftools"
+PROFILED = BIN / "nomen-profiled"
+
+# The kernel may give fewer: no more than one for each of its ticks.
+SAMPLES_A_SECOND = {"CPUPROFILE_FREQUENCY": "1000"}
+
+
+@dataclass(frozen=True)
+class Profile:
+    program: Path
+    data: Path
+    is_heap: bool = False
+
+    def text(self) -> str:
+        return self._pprof("--text")
+
+    def call_graph(self, nodes: int) -> str:
+        """As SVG. pprof's own SVG has a script for zooming, and no size without it."""
+        graph = self._pprof("--dot", f"--nodecount={nodes}")
+        return output_of([require("dot", "graphviz"), "-Tsvg"], graph)
+
+    def _pprof(self, *options: str) -> str:
+        measure = ["--alloc_space"] if self.is_heap else []
+        pprof = require("google-pprof", PACKAGE)
+        return output_of([pprof, *options, *measure, self.program, self.data])
+
+
+def _heap_variables() -> Environment:
+    """With no dumps but the last."""
+    return {
+        "LD_PRELOAD": require_library("tcmalloc", PACKAGE),
+        "HEAP_PROFILE_ALLOCATION_INTERVAL": "0",
+        "HEAP_PROFILE_INUSE_INTERVAL": "0",
+    }
+
+
+def _heap_profile(program: Path, prefix: Path) -> Profile:
+    data = prefix.with_suffix(".0001.heap")
+    # Each line is "in use [allocations: bytes] @ stack", and the first has the totals.
+    total, *stacks = map(int, re.findall(r"(\d+)\] @", data.read_text()))
+    if sum(stacks) < 0.99 * total:
+        say(f"gperftools had room for the stacks of only {sum(stacks) / total:.0%} of the bytes.")
+    return Profile(program, data, is_heap=True)
+
+
+def cpu_of_workload(workload: str, seconds: int, directory: Path) -> Profile:
+    variables = {"LD_PRELOAD": require_library("profiler", PACKAGE), **SAMPLES_A_SECOND}
+    output_of([PROFILED, "cpu", workload, str(seconds), directory / "cpu"], env=variables)
+    return Profile(PROFILED, directory / "cpu")
+
+
+def heap_of_workload(workload: str, seconds: int, directory: Path) -> Profile:
+    output_of([PROFILED, "heap", workload, str(seconds), directory / "heap"], env=_heap_variables())
+    return _heap_profile(PROFILED, directory / "heap")
+
+
+def _repeat_while(going: Callable[[], bool], run_round: Callable[[], object], most: int) -> None:
+    for _ in range(most):
+        if not going():
+            return
+        run_round()
+
+
+def _most_rounds(load: Load) -> int:
+    """As many as the devices have keys for, at the largest prefetch that the daemon allows."""
+    return min(1000, 3650 // load.keys * load.devices // load.requests)
+
+
+def cpu_of_daemon(load: Load, seconds: int, directory: Path) -> Profile:
+    """Asks the running daemon for it, as an administrator would."""
+    require_library("profiler", PACKAGE)
+    authority, data, most = (
+        Authority(directory / "authority"),
+        directory / "cpu",
+        _most_rounds(load),
+    )
+    command: Command = [BIN / "nomend", "--dir", authority.directory, "profile"]
+    with (
+        authority.serving(SAMPLES_A_SECOND),
+        loaded(authority, load, most) as run_round,
+        data.open("wb") as stream,
+        subprocess.Popen([*command, "--duration", f"{seconds}s"], stdout=stream) as asking,
+    ):
+        _repeat_while(lambda: asking.poll() is None, run_round, most)
+        if asking.wait() != 0:
+            raise Failure("nomend profile failed")
+    return Profile(BIN / "nomend", data)
+
+
+def heap_of_daemon(load: Load, seconds: int, directory: Path) -> Profile:
+    """Of its whole life, with its start and the enrolments."""
+    authority, most = Authority(directory / "authority"), _most_rounds(load)
+    variables = {"HEAPPROFILE": str(directory / "heap"), **_heap_variables()}
+    with authority.serving(variables), loaded(authority, load, most) as run_round:
+        end = time.monotonic() + seconds
+        _repeat_while(lambda: time.monotonic() < end, run_round, most)
+    return _heap_profile(BIN / "nomend", directory / "heap")
