@@ -15,6 +15,7 @@
 #include "core/trust/key_request.h"
 #include "server/authority/authority.h"
 #include "server/authority/context.h"
+#include "server/authority/extract.h"
 
 namespace nomen::authority {
 namespace {
@@ -42,26 +43,6 @@ Status Allow(const Context& context, const Position& position, const trust::Want
   NOMEN_ASSIGN(const Period last,
                LastPeriod(bundle, account.holder, moment.now, context.settings().clock_skew));
   return CheckKeys(bundle, account.holder, last, wanted.keys);
-}
-
-// Side by side with the names that they were made from, into which the rows point.
-struct Extracted {
-  std::vector<SecretBytes> keys;
-  std::vector<store::LedgerRow> rows;
-};
-
-// The policy has passed, so each generation is serving.
-Result<Extracted> Extract(const Vault& vault, const Edition& edition, const trust::Wanted& wanted) {
-  Extracted extracted;
-  for (const trust::KeyName& name : wanted.keys) {
-    const ibe::MasterKey& master = edition.serving.at(name.generation).master;
-    const ibe::Label label = master.public_key().LabelOf(name.period, name.identity);
-    NOMEN_ASSIGN(SecretBytes key, master.Extract(label));
-    extracted.rows.push_back(
-        {name.identity.text(), name.generation, name.period.start(), vault.DigestOf(label, key)});
-    extracted.keys.push_back(std::move(key));
-  }
-  return extracted;
 }
 
 Error Differs(const trust::KeyName& name) {
@@ -132,7 +113,7 @@ Result<Bytes> Authority::Issue(trust::SignedRequest signed_request) {
     return context.Refuse(subject, allowed.error());
   }
   NOMEN_ASSIGN(const Extracted extracted,
-               Extract(context.vault(), *position.moment.edition, wanted));
+               Extract(*position.moment.edition, wanted.keys, context.vault(), context.health()));
   // A bare standing gives nothing away, and needs no record.
   if (!wanted.keys.empty() || wanted.endorsement) {
     NOMEN_ASSIGN(position, Record(context, *request, subject, extracted.rows));

@@ -1,0 +1,29 @@
+// The keys that a request asks for, and the ledger's rows for them.
+
+#ifndef NOMEN_SERVER_AUTHORITY_EXTRACT_H_
+#define NOMEN_SERVER_AUTHORITY_EXTRACT_H_
+
+#include <span>
+#include <vector>
+
+#include "core/trust/key_request.h"
+#include "server/authority/edition.h"
+#include "server/authority/health.h"
+#include "server/authority/vault.h"
+
+namespace nomen::authority {
+
+// Side by side with the names that they were made from, into which the rows point.
+struct Extracted {
+  std::vector<SecretBytes> keys;
+  std::vector<store::LedgerRow> rows;
+};
+
+// Each name's generation must be serving. It uses one core, since other requests have the rest.
+// Only a machine that miscalculates makes it fail, so that raises an alarm.
+Result<Extracted> Extract(const Edition& edition, std::span<const trust::KeyName> names,
+                          const Vault& vault, Health& health);
+
+}  // namespace nomen::authority
+
+#endif  // NOMEN_SERVER_AUTHORITY_EXTRACT_H_
