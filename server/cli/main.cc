@@ -148,6 +148,7 @@ class CommandLine {
 };
 
 Status Main(int argc, char** argv) {
+  os::FillStandardDescriptors();
   NOMEN_TRY(Harden());
   return CommandLine().Run(argc, argv);
 }

@@ -1,4 +1,5 @@
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <csignal>
 #include <ctime>
@@ -35,6 +36,14 @@ void AllowManyConnections() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// Not a refusal: a key that is mounted from a secret store often has a mode that cannot be chosen.
+void WarnIfReadable(const os::Path& seal_key, authority::Log& log) {
+  struct stat found {};
+  if (stat(seal_key.c_str(), &found) == 0 && (found.st_mode & (S_IRGRP | S_IROTH)) != 0) {
+    log.Warn("the seal key's mode lets other users read it", {{"file", seal_key.string()}});
+  }
+}
+
 void MaintainUntilStopped(authority::Authority& authority, const sigset_t& signals,
                           authority::Log& log) {
   constexpr timespec kInterval{.tv_sec = 1, .tv_nsec = 0};
@@ -52,22 +61,23 @@ Status Serve(const StateDirectory& directory, const std::optional<std::string>& 
   const sigset_t signals = BlockSignals();
   NOMEN_ASSIGN(const std::string_view simd_target, SimdTarget());
   NOMEN_TRY(directory.ExpectAuthority());
+  NOMEN_ASSIGN(const os::Descriptor lock, directory.Lock());
   NOMEN_ASSIGN(config::Config config, config::LoadConfig(directory.config()));
   if (listen) {
     NOMEN_ASSIGN(config.listen, trust::Address::Parse(*listen));
   }
-  NOMEN_ASSIGN(const os::Descriptor lock, directory.Lock());
   NOMEN_TRY(directory.Tidy());
   AllowManyConnections();
 
   authority::Log& log = JsonLog();
   rpc::RouteGrpcLog(log);
+  const os::Path seal_key = directory.path() / config.seal_key_file;
+  WarnIfReadable(seal_key, log);
   const os::Clock& clock = os::SystemClock();
   NOMEN_ASSIGN(const auto store, store::OpenSqliteStore(directory.database()));
   NOMEN_ASSIGN(const auto authority,
                authority::Authority::Open({*store, clock, SystemRandom(), log},
-                                          seal::KeyFile(directory.path() / config.seal_key_file),
-                                          config.settings));
+                                          seal::KeyFile(seal_key), config.settings));
   if (!EveryPageWasLocked()) {
     log.Warn("cannot lock the secrets in memory, so they may reach swap; raise RLIMIT_MEMLOCK");
   }

@@ -66,6 +66,7 @@ Status StateDirectory::ExpectNoRemains() const {
 }
 
 Result<os::Descriptor> StateDirectory::Lock() const {
+  NOMEN_TRY(os::CheckPrivateDirectory(path_));
   Result<os::Descriptor> lock = os::LockFile(path_ / "nomend.lock", os::IfLocked::kFail);
   if (lock.code() != Code::kUnavailable) return lock;
   return Error(Code::kFailed, "another nomend is using " + path_.string(),

@@ -23,7 +23,8 @@ class StateDirectory {
   // Fails with kInvalidInput if there is no authority here.
   Status ExpectAuthority() const;
 
-  // Keeps every other init and daemon out, until the descriptor closes.
+  // Keeps every other init and daemon out, until the descriptor closes. Fails with kInvalidInput
+  // unless the directory is this user's alone.
   Result<os::Descriptor> Lock() const;
 
   // `fill` writes the three files, durably, into the directory that it is given. They then appear

@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <thread>
 
+#include "core/base/check.h"
+
 namespace nomen::rpc {
 namespace {
 
@@ -15,6 +17,8 @@ constexpr const char* kSocketName = "admin.sock";
 }  // namespace
 
 Result<AdminSocket> AdminSocket::In(const os::Path& directory) {
+  // Whoever can write there could put a socket of their own in its place.
+  NOMEN_TRY(os::CheckPrivateDirectory(directory, os::Owner::kAnyoneForRoot));
   os::Descriptor opened(open(directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   if (!opened.valid()) return os::SystemError("open", directory);
   return AdminSocket(std::move(opened), directory / kSocketName);
