@@ -39,7 +39,7 @@ Result<std::unique_ptr<Authority>> Authority::Open(const Environment& environmen
                                   *std::move(row)));
     return {};
   }));
-  NOMEN_TRY(authority->Publish(/*apply_settings=*/true));
+  NOMEN_TRY(authority->Publish(/*starting=*/true));
   return authority;
 }
 
@@ -69,7 +69,7 @@ void Authority::Maintain() {
     });
     if (!tested.ok()) return;
   }
-  const Status published = Publish(/*apply_settings=*/false);
+  const Status published = Publish(/*starting=*/false);
   if (!published.ok() && published.code() != Code::kUnavailable) {
     health().RaiseAlarm("cannot sign the bundle: " + published.error().message);
   }

@@ -49,8 +49,8 @@ class Authority {
   // The bundle is signed afresh this often.
   static constexpr std::chrono::days kSigningInterval{7};
 
-  // Unseals the state that CreateAuthority made, checks its canaries, and signs a new bundle if
-  // the addresses or domains have changed.
+  // Unseals the state that CreateAuthority made, checks its canaries, and signs a new bundle. The
+  // store may be an old copy, and a serial from the clock passes those that clients have seen.
   static Result<std::unique_ptr<Authority>> Open(const Environment& environment,
                                                  const seal::Seal& seal, Settings settings);
   ~Authority();
@@ -78,8 +78,8 @@ class Authority {
  private:
   Authority(std::unique_ptr<Context> context, store::AuthorityRow boxes);
 
-  // Signs a new bundle if it is a week old or, with `apply_settings`, differs from them.
-  Status Publish(bool apply_settings);
+  // Signs a new bundle if one is due. At a start one always is, and it takes up the settings.
+  Status Publish(bool starting);
 
   const std::unique_ptr<Context> context_;
   // The root and TLS keys are seldom used, and stay in their boxes in between.

@@ -116,6 +116,18 @@ Error Context::Refuse(const Subject& subject, Error error) {
   return error;
 }
 
+Error Context::RefuseInvite(uint64_t number, const Subject& subject, Error error) {
+  if (const std::lock_guard lock(refused_invites_mutex_); !refused_invites_.insert(number).second) {
+    return RefuseStranger(std::move(error));
+  }
+  Error answer = Refuse(subject, std::move(error));
+  if (answer.code == Code::kUnavailable) {  // Nothing was recorded.
+    const std::lock_guard lock(refused_invites_mutex_);
+    refused_invites_.erase(number);
+  }
+  return answer;
+}
+
 Error Context::RefuseStranger(Error error) {
   if (error.code != Code::kUnavailable) ++strangers_refused_;
   return error;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <mutex>
+#include <set>
 #include <string_view>
 
 #include "core/trust/exchange.h"
@@ -55,6 +56,9 @@ class Context {
 
   // Records that a known caller was refused, and returns the error to send.
   Error Refuse(const Subject& subject, Error error);
+  // An invite outlasts its use in mailboxes and scripts, and whoever finds one is not known by
+  // it. So this process records the first refusal of each, and counts the rest.
+  Error RefuseInvite(uint64_t number, const Subject& subject, Error error);
   // Counts a refusal of someone unknown, who must not be able to fill the disk. Returns `error`.
   Error RefuseStranger(Error error);
   uint64_t strangers_refused() const { return strangers_refused_; }
@@ -75,6 +79,9 @@ class Context {
   const Vault vault_;
   Health health_;
   std::atomic<uint64_t> strangers_refused_ = 0;
+
+  std::mutex refused_invites_mutex_;
+  std::set<uint64_t> refused_invites_;  // Only those that the authority made.
 
   mutable std::mutex edition_mutex_;
   SharedEdition edition_;

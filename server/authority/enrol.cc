@@ -95,7 +95,8 @@ Result<Bytes> Authority::Enrol(trust::SignedRequest request) {
         admitted = moment;
         return {};
       });
-  if (!status.ok()) return context.Refuse(applicant->subject, status.error());
+  if (!status.ok())
+    return context.RefuseInvite(applicant->invite, applicant->subject, status.error());
   context.log().Info("enrolled",
                      {{"identity", account.device.identity}, {"device", ToHex(account.device.id)}});
 

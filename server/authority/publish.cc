@@ -1,7 +1,6 @@
 // Keeping the bundle fresh, and true to the settings.
 
 #include <optional>
-#include <set>
 #include <string>
 
 #include "core/base/check.h"
@@ -12,19 +11,19 @@
 namespace nomen::authority {
 namespace {
 
-// What to sign in place of `bundle`, or nothing if that will do. `settings` may be null.
+// Further ahead than this, a bundle was signed by a clock that has since been put back.
+constexpr std::chrono::days kLargestLead{1};
+
+// What to sign in place of `bundle`, or nothing if that will do. `settings` is null but at a start.
 std::optional<trust::BundleContents> Successor(const Bundle& bundle, const Settings* settings,
                                                Time now) {
-  const trust::BundleContents& held = bundle.contents();
-  const Time signed_at = held.refresh_by - trust::kRefreshInterval;
-  const bool changed =
-      settings != nullptr && (settings->addresses != held.addresses ||
-                              std::set(settings->domains.begin(), settings->domains.end()) !=
-                                  std::set(held.domains.begin(), held.domains.end()));
-  if (!changed && now < signed_at + Authority::kSigningInterval) return std::nullopt;
+  const Time signed_at = bundle.refresh_by() - trust::kRefreshInterval;
+  const bool fresh =
+      signed_at - kLargestLead <= now && now < signed_at + Authority::kSigningInterval;
+  if (settings == nullptr && fresh) return std::nullopt;
 
-  trust::BundleContents next = held;
-  if (changed) {
+  trust::BundleContents next = bundle.contents();
+  if (settings != nullptr) {
     next.addresses = settings->addresses;
     next.domains = settings->domains;
   }
@@ -34,8 +33,8 @@ std::optional<trust::BundleContents> Successor(const Bundle& bundle, const Setti
 
 }  // namespace
 
-Status Authority::Publish(bool apply_settings) {
-  const Settings* settings = apply_settings ? &context_->settings() : nullptr;
+Status Authority::Publish(bool starting) {
+  const Settings* settings = starting ? &context_->settings() : nullptr;
   if (!Successor(CurrentBundle(), settings, context_->Now())) return {};
 
   NOMEN_ASSIGN(const SecretBytes secret, context_->vault().Open(kRootKeyBox, boxes_.root_key_box));

@@ -223,8 +223,8 @@ TEST_F(NomendTest, ASignalStopsItCleanlyAndItsLogIsJson) {
       EXPECT_THAT(entry["time"].get<std::string>(), MatchesRegex("20[-0-9]+T[0-9:.]+Z"));
       if (entry["level"] == "info") messages.push_back(entry["message"]);
     }
-    EXPECT_THAT(messages,
-                ElementsAre("issued a TLS certificate", "serving", "draining", "stopped"));
+    EXPECT_THAT(messages, ElementsAre("signed the bundle", "issued a TLS certificate", "serving",
+                                      "draining", "stopped"));
     EXPECT_THAT(Files(),
                 UnorderedElementsAre("authority.db", "nomend.lock", "nomend.toml", "seal.key"));
   }
@@ -284,6 +284,39 @@ TEST_F(NomendTest, MoreConnectionsThanDescriptorsDoNoLastingHarm) {
   }
   static_cast<void>(std::signal(SIGPIPE, on_broken_pipe));
   EXPECT_TRUE(greeted);
+}
+
+TEST_F(NomendTest, ADirectoryThatOthersCanWriteIsRefused) {
+  fs::create_directory(state_);
+  fs::permissions(state_, fs::perms{0770});
+  EXPECT_TRUE(Exits(Run(InitArguments()), 2, "other users can write to"));
+  EXPECT_THAT(Files(), ElementsAre());
+  fs::permissions(state_, fs::perms{0755});
+  Init();
+  fs::permissions(state_, fs::perms{01707});
+  for (const char* command : {"serve", "status", "bundle"}) {
+    EXPECT_TRUE(Exits(Run({command}), 2, "other users can write to")) << command;
+  }
+}
+
+TEST_F(NomendTest, ASealKeyThatOthersCanReadEarnsAWarning) {
+  Init();
+  for (const auto& [mode, warned] : {std::pair(0600, false), {0640, true}, {0604, true}}) {
+    fs::permissions(state_ / "seal.key", static_cast<fs::perms>(mode));
+    Serve();
+    Output({"status"});
+    EXPECT_EQ(daemon_->Stop().err.find("lets other users read it") != std::string::npos, warned);
+  }
+}
+
+TEST_F(NomendTest, WithStandardErrorClosedTheLogGoesIntoNoFile) {
+  Init();
+  Command closed = Nomend({"serve"});
+  closed.arguments.insert(closed.arguments.begin(), {"/bin/sh", "-c", "exec \"$@\" 2>&-", "sh"});
+  Process daemon(closed);
+  Output({"status"});
+  EXPECT_EQ(daemon.Stop().status, 0);
+  EXPECT_EQ(Contents(state_ / "nomend.lock"), "");
 }
 
 TEST_F(NomendTest, TheDirectoryMayHaveALongAndOddPath) {

@@ -236,16 +236,15 @@ TEST_F(RulesTest, ACancelledInviteEnrolsNobody) {
   EXPECT_TRUE(Fails(Enrol(invite, Device(1)), Code::kRefused, "cancelled"));
 }
 
-TEST_F(RulesTest, TheBundleIsSignedAgainOnAChangeAndOnlyThen) {
+TEST_F(RulesTest, TheBundleIsSignedAgainAtEachStartWithTheSettings) {
   const Bundle first = bundle();
-  EXPECT_EQ(first.serial(), static_cast<uint64_t>(kNoon.time_since_epoch().count()));
+  EXPECT_EQ(first.serial(), static_cast<uint64_t>(kNoon.time_since_epoch().count()) + 1);
   EXPECT_EQ(first.contents().tls_name, "authority.nomen.invalid");
   settings.domains = {"b.example", "a.example"};
   Must(Restart());
   EXPECT_EQ(bundle().serial(), first.serial() + 1);
   EXPECT_TRUE(IsOk(bundle().MayReplace(first)));
-  Must(Restart());
-  EXPECT_EQ(bundle().serial(), first.serial() + 1);
+  EXPECT_THAT(bundle().domains(), ElementsAre("a.example", "b.example"));
 
   settings.addresses.insert(settings.addresses.begin(), Must(trust::Address::Parse("a.example:1")));
   clock.Advance(-hours(1));
@@ -254,9 +253,39 @@ TEST_F(RulesTest, TheBundleIsSignedAgainOnAChangeAndOnlyThen) {
   EXPECT_EQ(Invite("bob@a.example").address.text(), "a.example:1");
 }
 
+TEST_F(RulesTest, AfterARestoreTheBundleReplacesThoseThatClientsHold) {
+  Sql("CREATE TABLE copy AS SELECT * FROM documents");
+  clock.Advance(hours(1));
+  settings.domains = {"example.com"};
+  Must(Restart());
+  const Bundle held = bundle();
+
+  Sql("REPLACE INTO documents SELECT * FROM copy");
+  settings.domains = {};
+  clock.Advance(hours(1));
+  Must(Restart());
+  EXPECT_TRUE(IsOk(bundle().MayReplace(held)));
+}
+
+TEST_F(RulesTest, TheWeeklySigningOutlivesAJumpOfTheClock) {
+  clock.Advance(days(3650));
+  authority().Maintain();
+  const Bundle ahead = bundle();
+  clock.Advance(-days(1));
+  authority().Maintain();
+  EXPECT_EQ(bundle().serial(), ahead.serial());
+
+  for (const Time now : {kNoon, kNoon + days(7)}) {
+    clock.Set(now);
+    authority().Maintain();
+    EXPECT_EQ(bundle().refresh_by(), now + days(90));
+    EXPECT_TRUE(IsOk(bundle().MayReplace(ahead)));
+  }
+}
+
 TEST_F(RulesTest, OneReplicaSignsTheBundleEachWeekAndAllServeIt) {
-  const Bundle first = bundle();
   const auto replica = OpenReplica(2);
+  const Bundle first = bundle();
   clock.Advance(days(7) - seconds(1));
   authority().Maintain();
   EXPECT_EQ(bundle().serial(), first.serial());
@@ -264,10 +293,10 @@ TEST_F(RulesTest, OneReplicaSignsTheBundleEachWeekAndAllServeIt) {
   clock.Advance(seconds(1));
   store().BeforeNextWrite([&] { replica->Maintain(); });
   authority().Maintain();
-  EXPECT_EQ(bundle().serial(), first.serial() + 7 * 86400);
+  EXPECT_EQ(bundle().serial(), static_cast<uint64_t>(clock.Now().time_since_epoch().count()));
   EXPECT_EQ(bundle().refresh_by(), kNoon + days(97));
   EXPECT_EQ(bundle().text(), replica->CurrentBundle().text());
-  EXPECT_THAT(Sql("SELECT replica FROM audit WHERE event = 2"), ElementsAre("2"));
+  EXPECT_THAT(Sql("SELECT replica FROM audit WHERE event = 2"), ElementsAre("1", "2", "2"));
 }
 
 }  // namespace

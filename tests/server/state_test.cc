@@ -1,6 +1,7 @@
 // What the authority writes, held to docs/formats/state.md, and what it does when the store fails
 // or someone else writes there.
 
+#include <cfenv>
 #include <filesystem>
 
 #include "core/base/codec.h"
@@ -90,22 +91,22 @@ TEST_F(StateTest, TheAuditLogIsAChainOfEveryActAndKnownRefusal) {
   EXPECT_EQ(authority().Describe().strangers_refused, 1U);
 
   EXPECT_THAT(Sql("SELECT sequence || ' ' || event || ' ' || identity FROM audit"),
-              ElementsAre("1 1 ", "2 3 bob@example.com", "3 4 bob@example.com", "4 2 ",
-                          "5 4 bob@example.com", "6 5 bob@example.com", "7 6 bob@example.com"));
-  EXPECT_EQ(ToHex(Blob("device", "audit WHERE sequence = 6")),
+              ElementsAre("1 1 ", "2 2 ", "3 3 bob@example.com", "4 4 bob@example.com", "5 2 ",
+                          "6 4 bob@example.com", "7 5 bob@example.com", "8 6 bob@example.com"));
+  EXPECT_EQ(ToHex(Blob("device", "audit WHERE sequence = 7")),
             ToHex(trust::DeviceIdOf(bob_.public_key()).bytes));
   const auto detail = [&](const char* sequence) {
     return Blob("detail", std::string("audit WHERE sequence = ") + sequence);
   };
-  EXPECT_EQ(detail("2"), Encoder().U64(invite_.number).U64(1798286400).U32(0).ToBytes());
-  EXPECT_EQ(detail("3"), Encoder().U8(0).U8(1).U64(invite_.number).ToBytes());
-  EXPECT_EQ(detail("4"),
+  EXPECT_EQ(detail("3"), Encoder().U64(invite_.number).U64(1798286400).U32(0).ToBytes());
+  EXPECT_EQ(detail("4"), Encoder().U8(0).U8(1).U64(invite_.number).ToBytes());
+  EXPECT_EQ(detail("5"),
             Encoder().U64(bundle().serial()).Fixed(Sha512({bundle().bytes()})).ToBytes());
-  EXPECT_EQ(detail("5"), Encoder().U8(1).U8(1).U64(invite_.number).ToBytes());
+  EXPECT_EQ(detail("6"), Encoder().U8(1).U8(1).U64(invite_.number).ToBytes());
   Encoder issued;
   issued.U8(1).U32(1).Text8("2026-W52").U16(2).Text8("").U32(1).Text8("2027-W02").U16(1).Text8("");
-  EXPECT_EQ(detail("6"), issued.ToBytes());
-  EXPECT_THAT(AsText(detail("7")), testing::StartsWith("\x07no key for eve@example.com"));
+  EXPECT_EQ(detail("7"), issued.ToBytes());
+  EXPECT_THAT(AsText(detail("8")), testing::StartsWith("\x07no key for eve@example.com"));
 
   Digest previous{};
   std::vector<std::string> macs;
@@ -114,6 +115,19 @@ TEST_F(StateTest, TheAuditLogIsAChainOfEveryActAndKnownRefusal) {
     macs.push_back(ToHex(previous));
   }
   EXPECT_EQ(Sql("SELECT lower(hex(mac)) FROM audit"), macs);
+}
+
+TEST_F(StateTest, OnlyTheFirstRefusalOfEachInviteIsRecorded) {
+  const trust::Invite expired = Invite(kEve);
+  clock.Advance(std::chrono::days(4));
+  const auto& device = Device(2);
+  EXPECT_EQ((FullDisk(), Enrol(expired, device).code()), Code::kUnavailable);
+  for (size_t i = 2; i < 5; ++i) {
+    EXPECT_TRUE(Fails(Enrol(invite_, Device(i)), Code::kRefused, "used by another device"));
+    EXPECT_TRUE(Fails(Enrol(expired, Device(i)), Code::kRefused, "expired"));
+  }
+  EXPECT_THAT(Sql("SELECT identity FROM audit WHERE event = 6"), ElementsAre(kBob, kEve));
+  EXPECT_EQ(authority().Describe().strangers_refused, 4U);
 }
 
 TEST_F(StateTest, NoSecretIsInTheFilesOrTheLog) {
@@ -183,6 +197,17 @@ TEST_F(StateTest, AKeyThatDiffersFromTheLedgerIsWithheldWithAnAlarm) {
   EXPECT_TRUE(IsOk(Fetch(bob_, kBob, "2026-W53")));
   authority().Maintain();
   EXPECT_THAT(Alarms(), ElementsAre(HasSubstr("differs from the ledger")));
+}
+
+TEST_F(StateTest, AnExtractionThatFailsRaisesAnAlarm) {
+  const auto pending = Must(
+      trust::PendingKeyRequest::Sign(bundle(), {.keys = {Key(kBob, "2026-W52")}}, bob_, random));
+  std::fesetround(FE_DOWNWARD);  // The arithmetic would differ, which extraction notices.
+  const Result<Bytes> reply = authority().Issue(pending.request());
+  std::fesetround(FE_TONEAREST);
+  EXPECT_TRUE(Fails(reply, Code::kFailed, "an extraction failed"));
+  EXPECT_THAT(Alarms(), ElementsAre(HasSubstr("an extraction failed in generation 1")));
+  EXPECT_EQ(Count("ledger"), "0");
 }
 
 TEST_F(StateTest, ADeviceRowChangedBySqlGetsNoKey) {
