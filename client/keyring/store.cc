@@ -121,7 +121,8 @@ class MemoryStore final : public Store {
     const std::lock_guard lock(files_mutex_);
     for (auto file = files_.lower_bound(prefix);
          file != files_.end() && file->first.starts_with(prefix); ++file) {
-      const std::string_view rest = std::string_view(file->first).substr(prefix.size());
+      std::string_view rest = file->first;
+      rest.remove_prefix(prefix.size());
       const std::string_view name = rest.substr(0, rest.find('/'));
       if (names.empty() || names.back() != name) names.emplace_back(name);
     }

@@ -183,9 +183,9 @@ TEST_P(AnyKeyring, IsSharedByThreads) {
   {
     std::vector<std::jthread> threads;
     threads.reserve(bundles.size());
-    for (auto bundle = bundles.rbegin(); bundle != bundles.rend(); ++bundle) {
-      threads.emplace_back([&, bundle] {
-        EXPECT_NE(keyring_.Trust(*bundle).code(), Code::kFailed);
+    for (size_t newest_first = bundles.size(); newest_first-- > 0;) {
+      threads.emplace_back([&, bundle = bundles[newest_first]] {
+        EXPECT_NE(keyring_.Trust(bundle).code(), Code::kFailed);
         for (int i = 0; i < 5; ++i) {
           AddKey(keyring_, kBob);
           opened += OpenedBy(keyring_, message).ok() ? 1 : 0;
