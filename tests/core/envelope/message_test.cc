@@ -42,7 +42,7 @@ Result<std::string> Encrypted(const Bundle& bundle, const std::vector<Identity>&
   BytesSink sink(message);
   const Status status = EncryptAt(now, random, bundle, recipients, source, sink, options);
   EXPECT_EQ(status.ok(), !message.empty());
-  NOMEN_TRY(status);
+  if (!status.ok()) return status.error();
   return std::string(AsText(message));
 }
 
