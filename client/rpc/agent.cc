@@ -133,10 +133,10 @@ Result<Fetched> Agent::Enroll(const trust::Invite& invite) const {
   NOMEN_TRY(While(doing, Keep(session.bundle()), kAgain));
   NOMEN_TRY(While(doing, home_.FinishEnrolment(invite.fingerprint, device), kAgain));
 
-  NOMEN_ASSIGN(std::vector<Period> periods, PermittedPeriods(standing));
+  NOMEN_ASSIGN(KeyRange range, PermittedKeys(session.bundle(), standing));
   return While("enrolled as " + device.identity.text() + ", but got no keys from " +
                    AuthorityName(session.bundle()),
-               FetchKeys(session, home_, key, device.identity, std::move(periods)),
+               FetchKeys(session, home_, key, device.identity, std::move(range)),
                "run `nomen fetch`");
 }
 
@@ -169,13 +169,17 @@ Result<Fetched> Agent::Fetch(const Enrolment& enrolment, const FetchOptions& opt
     }
     NOMEN_TRY(home_.UpdateDevice(enrolment.authority, device));
 
-    std::vector<Period> periods = options.periods;
-    if (periods.empty()) {
-      NOMEN_ASSIGN(periods, PermittedPeriods(reply.standing));
-      // Only an identity's own keys may be fetched ahead.
-      if (name != held.identity) periods.erase(periods.begin() + 1, periods.end());
+    KeyRange range;
+    if (name == held.identity) {
+      NOMEN_ASSIGN(range, PermittedKeys(session.bundle(), reply.standing));
+    } else {
+      // The standing's bounds are for the device's own identity, which alone may fetch ahead.
+      NOMEN_ASSIGN(const Period present,
+                   Period::Containing(reply.standing.now, bundle.period_length()));
+      range.periods = {present};
     }
-    return FetchKeys(session, home_, key, name, std::move(periods));
+    if (!options.periods.empty()) range.periods = options.periods;
+    return FetchKeys(session, home_, key, name, std::move(range));
   };
   const std::string when = options.periods.size() == 1 ? " in " + options.periods[0].text() : "";
   return WhileFetching("cannot fetch keys for " + name.text() + when, bundle, fetch());

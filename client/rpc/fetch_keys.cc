@@ -10,11 +10,11 @@ namespace nomen::rpc {
 namespace {
 
 // If no serving generation has the period, this gives the newest, and the authority says why not.
-std::vector<uint32_t> GenerationsFor(const Bundle& bundle, const Period& period) {
+std::vector<uint32_t> GenerationsFor(const Bundle& bundle, const Period& period, uint32_t first) {
   std::vector<uint32_t> numbers;
   const std::optional<Time> end = period.end();
   for (const trust::Generation& generation : bundle.contents().generations) {
-    if (generation.state == trust::GenerationState::kServing &&
+    if (generation.state == trust::GenerationState::kServing && generation.number >= first &&
         (!end.has_value() || generation.start < *end)) {
       numbers.push_back(generation.number);
     }
@@ -25,19 +25,26 @@ std::vector<uint32_t> GenerationsFor(const Bundle& bundle, const Period& period)
 
 }  // namespace
 
-Result<std::vector<Period>> PermittedPeriods(const trust::Standing& standing) {
-  NOMEN_ASSIGN(Period period, Period::Containing(standing.now, standing.last_period.length()));
-  std::vector<Period> periods = {period};
+Result<KeyRange> PermittedKeys(const Bundle& bundle, const trust::Standing& standing) {
+  KeyRange range{{}, standing.first_generation};
+  NOMEN_ASSIGN(const Period present, Period::Containing(standing.now, bundle.period_length()));
+  Period period = std::max(present, standing.first_period);
+  if (period > standing.last_period ||
+      range.first_generation > bundle.contents().current().number) {
+    return range;
+  }
+  range.periods.push_back(period);
   while (period < standing.last_period) {
     NOMEN_ASSIGN(period, period.After(1));
-    periods.push_back(period);
+    range.periods.push_back(period);
   }
-  return periods;
+  return range;
 }
 
 Result<Fetched> FetchKeys(Session& session, keyring::Home& home,
                           const falcon::PrivateKey& device_key, const Identity& name,
-                          std::vector<Period> periods) {
+                          KeyRange range) {
+  std::vector<Period>& periods = range.periods;
   std::ranges::sort(periods);
   periods.erase(std::unique(periods.begin(), periods.end()), periods.end());
   Fetched fetched{session.bundle(), name};
@@ -50,7 +57,7 @@ Result<Fetched> FetchKeys(Session& session, keyring::Home& home,
     return home.AddKeys(bundle.fingerprint(), reply.keys);
   };
   for (const Period& period : periods) {
-    for (const uint32_t generation : GenerationsFor(bundle, period)) {
+    for (const uint32_t generation : GenerationsFor(bundle, period, range.first_generation)) {
       NOMEN_ASSIGN(const auto held, home.FindKeys(bundle, generation, period, std::vector{name}));
       if (!held.empty() && held.front().ok()) {
         ++fetched.held_keys;

@@ -15,19 +15,6 @@
 namespace nomen::trust {
 namespace {
 
-constexpr uint16_t kFirstCriticalExtension = 0x8000;
-
-Status Require(bool holds, const char* rule) {
-  if (holds) return {};
-  return Error(Code::kInvalidInput, rule);
-}
-
-Error Unknown(const char* what, unsigned value) {
-  return {Code::kInvalidInput,
-          std::string("it has the unknown ") + what + " " + std::to_string(value),
-          "a later version of Nomen may read it"};
-}
-
 bool InRange(size_t size, size_t least, size_t most) { return size >= least && size <= most; }
 
 bool IsPrintableAscii(std::string_view text) {
@@ -97,18 +84,6 @@ Status CheckTlsAndIssuers(const BundleContents& contents) {
   return {};
 }
 
-Status CheckExtensions(const std::vector<Extension>& extensions) {
-  NOMEN_TRY(Require(extensions.size() <= UINT8_MAX, "it has over 255 extensions"));
-  int previous = -1;
-  for (const Extension& extension : extensions) {
-    NOMEN_TRY(Require(extension.type > previous, "its extensions are out of order"));
-    if (extension.type >= kFirstCriticalExtension) return Unknown("extension", extension.type);
-    NOMEN_TRY(Require(extension.body.size() <= Bundle::kMaxSize, "an extension is over 16 MiB"));
-    previous = extension.type;
-  }
-  return {};
-}
-
 // Contents that pass fit their length fields.
 Status Check(const BundleContents& contents) {
   NOMEN_TRY(Require(IsStorable(contents.refresh_by), "its refresh-by time is out of range"));
@@ -160,10 +135,7 @@ Status WriteContents(const BundleContents& contents, Encoder& out) {
   for (const OidcIssuer& issuer : contents.oidc_issuers) {
     out.Text16(issuer.url).Text16(issuer.client_id);
   }
-  out.U8(static_cast<uint8_t>(contents.extensions.size()));
-  for (const Extension& extension : contents.extensions) {
-    out.U16(extension.type).Bytes32(extension.body);
-  }
+  WriteExtensions(contents.extensions, out);
   return {};
 }
 
@@ -202,9 +174,7 @@ Result<BundleContents> ReadContents(ByteView bytes) {
   for (size_t left = in.U8(); left > 0 && in.ok(); --left) {
     contents.oidc_issuers.push_back({std::string(in.Text16()), std::string(in.Text16())});
   }
-  for (size_t left = in.U8(); left > 0 && in.ok(); --left) {
-    contents.extensions.push_back({in.U16(), Copy(in.Bytes32())});
-  }
+  contents.extensions = ReadExtensions(in);
   NOMEN_TRY(ReadEnd(in));
   NOMEN_TRY(Check(contents));
   return contents;

@@ -13,6 +13,7 @@
 #include "core/ibe/kem.h"
 #include "core/symmetric/random.h"
 #include "core/trust/address.h"
+#include "core/trust/extensions.h"
 #include "nomen/bundle.h"
 
 namespace nomen::trust {
@@ -39,11 +40,6 @@ struct Generation {
 struct OidcIssuer {
   std::string url;
   std::string client_id;
-};
-
-struct Extension {
-  uint16_t type;
-  Bytes body;
 };
 
 // Those of a Bundle keep every rule of the format.

@@ -5,6 +5,7 @@
 #include "core/base/check.h"
 #include "core/base/ct.h"
 #include "core/symmetric/aead.h"
+#include "core/trust/extensions.h"
 #include "core/trust/fields.h"
 
 namespace nomen::trust {
@@ -35,26 +36,37 @@ Status WriteStanding(const Standing& standing, Encoder& out) {
     return Error(Code::kFailed, "a time in the device's standing is out of range",
                  "check the authority's clock");
   }
-  out.U64(SecondsOf(standing.now)).U64(standing.bundle_serial).Text8(standing.last_period.text());
+  out.U64(SecondsOf(standing.now)).U64(standing.bundle_serial).U32(standing.first_generation);
+  out.Text8(standing.first_period.text()).Text8(standing.last_period.text());
   out.U64(SecondsOf(ends)).Bytes16(standing.endorsement);
+  WriteExtensions({}, out);
   return {};
 }
 
 Result<Standing> ReadStanding(Decoder& in, PeriodLength period_length, bool endorsed) {
   NOMEN_ASSIGN(const Time now, ReadTime(in));
   const uint64_t bundle_serial = in.U64();
+  const uint32_t first_generation = in.U32();
+  NOMEN_ASSIGN(const Period first_period, ReadPeriod(in));
   NOMEN_ASSIGN(const Period last_period, ReadPeriod(in));
   NOMEN_ASSIGN(const Time ends, ReadTime(in));
   const ByteView endorsement = in.Bytes16();
+  const std::vector<Extension> extensions = ReadExtensions(in);
   if (!in.ok()) return CutShort();
-  if (last_period.length() != period_length) {
+  NOMEN_TRY(CheckExtensions(extensions));
+  NOMEN_TRY(Require(first_generation > 0, "its first generation is 0"));
+  if (first_period.length() != period_length || last_period.length() != period_length) {
     return Error(Code::kInvalidInput, "its period is not of the authority's length");
   }
   if (endorsement.empty() == endorsed) {
     return Error(Code::kInvalidInput,
                  endorsed ? "it has no endorsement" : "it has an endorsement that was not wanted");
   }
-  return Standing{now, bundle_serial, last_period,
+  return Standing{now,
+                  bundle_serial,
+                  first_generation,
+                  first_period,
+                  last_period,
                   ends == Time() ? std::nullopt : std::optional(ends),
                   Bytes(endorsement.begin(), endorsement.end())};
 }

@@ -29,7 +29,11 @@ struct SignedRequest {
 struct Standing {
   Time now;
   uint64_t bundle_serial;  // A client that holds a lower one fetches the bundle.
-  Period last_period;      // The latest for which the device may have a key now.
+  // The device may now have its identity's keys from this generation on, for these periods and
+  // those between. That may be none yet, for the new holder of a name.
+  uint32_t first_generation;
+  Period first_period;
+  Period last_period;
   std::optional<Time> enrolment_ends{};
   Bytes endorsement{};  // Perhaps empty. A client reads it through OwnEndorsement.
 };

@@ -27,6 +27,17 @@ inline uint64_t SecondsOf(Time time) {
 
 inline Error CutShort() { return {Code::kInvalidInput, "it ends too soon"}; }
 
+inline Status Require(bool holds, const char* rule) {
+  if (holds) return {};
+  return Error(Code::kInvalidInput, rule);
+}
+
+inline Error Unknown(const char* what, unsigned value) {
+  return {Code::kInvalidInput,
+          std::string("it has the unknown ") + what + " " + std::to_string(value),
+          "a later version of Nomen may read it"};
+}
+
 inline Status ReadEnd(const Decoder& in) {
   if (!in.ok()) return CutShort();
   if (!in.done()) return Error(Code::kInvalidInput, "it has bytes left over");

@@ -1,5 +1,6 @@
 #include "server/authority/context.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -138,8 +139,12 @@ Result<trust::Standing> Context::StandingOf(const Account& account, const Moment
   const Bundle& bundle = moment.edition->bundle;
   NOMEN_ASSIGN(const Period last,
                LastPeriod(bundle, account.holder, moment.now, settings_.clock_skew));
-  trust::Standing standing{
-      .now = moment.now, .bundle_serial = bundle.serial(), .last_period = last};
+  NOMEN_ASSIGN(const Period first, FirstPeriod(bundle, account.holder));
+  trust::Standing standing{.now = moment.now,
+                           .bundle_serial = bundle.serial(),
+                           .first_generation = std::max(account.holder.floor_generation, 1U),
+                           .first_period = first,
+                           .last_period = last};
   if (account.device.expires != store::kNever) standing.enrolment_ends = account.device.expires;
   if (device_key == nullptr) return standing;
 

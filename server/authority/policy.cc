@@ -79,6 +79,12 @@ Status CheckAccount(const Account& account, Time now) {
   return {};
 }
 
+Result<Period> FirstPeriod(const Bundle& bundle, const store::HolderRow& holder) {
+  const Time earliest = std::max(bundle.contents().generations.front().start, holder.floor_time);
+  NOMEN_ASSIGN(const Period period, Period::Containing(earliest, bundle.period_length()));
+  return period.After(period.start() < holder.floor_time ? 1 : 0);
+}
+
 Result<Period> LastPeriod(const Bundle& bundle, const store::HolderRow& holder, Time now,
                           std::chrono::seconds clock_skew) {
   NOMEN_ASSIGN(const Period current, Period::Containing(now + clock_skew, bundle.period_length()));

@@ -26,6 +26,9 @@ Status CheckInvite(const store::InviteRow& invite, const store::HolderRow& holde
 // Whether the enrolment still holds.
 Status CheckAccount(const Account& account, Time now);
 
+// The earliest period for which the holder's devices may ever have a key.
+Result<Period> FirstPeriod(const Bundle& bundle, const store::HolderRow& holder);
+
 // The latest period for which the holder's devices may have a key at `now`.
 Result<Period> LastPeriod(const Bundle& bundle, const store::HolderRow& holder, Time now,
                           std::chrono::seconds clock_skew);

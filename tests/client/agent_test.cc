@@ -34,6 +34,9 @@ constexpr const char* kBob = "bob@example.com";
 
 class FakeAuthority final : public Online {
  public:
+  explicit FakeAuthority(PeriodLength length = PeriodLength::kWeek)
+      : keys("fake", ParameterSet::kNtru1024, length) {}
+
   Result<std::unique_ptr<Channel>> Open(const trust::Address& address,
                                         const std::optional<TlsTrust>& tls) const override {
     struct Line final : Channel {
@@ -61,10 +64,12 @@ class FakeAuthority final : public Online {
   }
 
   mutable test::SeededRandom random{"authority"};
-  test::AuthorityKeys keys{"fake", ParameterSet::kNtru1024};
+  test::AuthorityKeys keys;
   Bundle bundle = keys.bundle();
   trust::Invite invite = Must(trust::Invite::Generate(Must(trust::Address::Parse("first.test:1")),
                                                       bundle.fingerprint(), random));
+  uint32_t first_generation = 1;
+  std::string first_period = "2026-W02";
   std::string last_period = "2026-W02";
 
   mutable std::vector<std::string> calls;
@@ -77,11 +82,13 @@ class FakeAuthority final : public Online {
 
  private:
   trust::Standing StandingOf(bool endorse) const {
-    trust::Standing standing{test::kAuthorityStart, bundle.serial(), When(last_period)};
+    trust::Standing standing{test::kAuthorityStart, bundle.serial(), first_generation,
+                             When(first_period), When(last_period)};
     if (!endorse) return standing;
     const trust::Endorsement endorsement = Must(trust::Endorsement::Sign(
         bundle, keys.endorsement_key(bundle.contents().current().number),
-        {When("2026-W02"), Name(endorsed_name), test::DeviceKey(endorsed_device).public_key()},
+        {Must(Period::Containing(standing.now, bundle.period_length())), Name(endorsed_name),
+         test::DeviceKey(endorsed_device).public_key()},
         random));
     standing.endorsement.assign(endorsement.bytes().begin(), endorsement.bytes().end());
     return standing;
@@ -267,6 +274,29 @@ TEST_F(AgentTest, FetchesForEveryServingGenerationThatHasThePeriod) {
   };
   EXPECT_THAT(Must(home_.ListKeys(id_)), ElementsAre(key(1, "2026-W02"), key(1, "2026-W03"),
                                                      key(1, "2026-W04"), key(2, "2026-W04")));
+}
+
+TEST_F(AgentTest, ANewHolderAsksForNoPeriodBeforeItsFirst) {
+  authority_.first_period = "2026-W03";
+  EXPECT_EQ(Must(agent().Enroll(authority_.invite)).new_keys, 0U);
+  authority_.last_period = "2026-W03";
+  Must(agent().Fetch(bob_, {}));
+  EXPECT_THAT(Must(home_.ListKeys(id_)),
+              ElementsAre(trust::KeyName{1, When("2026-W03"), Name(kBob)}));
+}
+
+TEST_F(AgentTest, UnderForeverANewHolderAsksForNoGenerationBeforeItsFirst) {
+  FakeAuthority ever(PeriodLength::kForever);
+  const Agent newcomer{home_, ever, random_, Timeout::max()};
+  ever.first_period = ever.last_period = "forever";
+  ever.first_generation = 2;
+  EXPECT_EQ(Must(newcomer.Enroll(ever.invite)).new_keys, 0U);
+
+  ever.keys.Rotate(test::kAuthorityStart + std::chrono::hours(1));
+  ever.bundle = ever.keys.bundle();
+  Must(newcomer.Fetch({ever.bundle.fingerprint(), Name(kBob)}, {}));
+  EXPECT_THAT(Must(home_.ListKeys(ever.bundle.fingerprint())),
+              ElementsAre(trust::KeyName{2, When("forever"), Name(kBob)}));
 }
 
 TEST_F(AgentTest, SplitsALongPrefetchAndAsksForNothingTwice) {

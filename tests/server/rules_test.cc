@@ -57,6 +57,8 @@ TEST_F(RulesTest, AnEnrolmentIsAnsweredWithTheStandingAndAnEndorsement) {
   const trust::Standing standing = Must(Enrol(Invite("Bob <BOB@Example.com>"), Device(1)));
   EXPECT_EQ(standing.now, kNoon);
   EXPECT_EQ(standing.bundle_serial, bundle().serial());
+  EXPECT_EQ(standing.first_generation, 1U);
+  EXPECT_EQ(standing.first_period.text(), "2026-W52");
   EXPECT_EQ(standing.last_period.text(), "2026-W52");
   EXPECT_FALSE(standing.enrolment_ends);
   const auto endorsement = Must(trust::OwnEndorsement(standing, bundle(), Device(1).public_key()));
@@ -228,6 +230,17 @@ TEST_F(RulesTest, ANewHolderHasNeitherTheOldDevicesNorTheOldKeys) {
   EXPECT_TRUE(IsOk(Fetch(new_device, kBob, "2026-W53")));
   EditHolder(kBob, [](auto& row) { row.floor_generation = 2; });
   EXPECT_TRUE(Fails(Fetch(new_device, kBob, "2026-W53"), Code::kRefused, "another holder"));
+}
+
+TEST_F(RulesTest, TheStandingGivesTheHoldersFloor) {
+  const auto& device = Enrolled(kBob, 1);
+  for (const auto& [floor, first] :
+       {std::pair(kNoon, "2026-W53"), {kWeek53, "2026-W53"}, {kWeek53 + seconds(1), "2027-W01"}}) {
+    EditHolder(kBob, [time = floor](auto& row) { row.floor_time = time; });
+    EXPECT_EQ(Must(Fetch(device, {})).standing.first_period.text(), first);
+  }
+  EditHolder(kBob, [](auto& row) { row.floor_generation = 2; });
+  EXPECT_EQ(Must(Fetch(device, {})).standing.first_generation, 2U);
 }
 
 TEST_F(RulesTest, ACancelledInviteEnrolsNobody) {

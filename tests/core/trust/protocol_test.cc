@@ -58,14 +58,22 @@ class ProtocolTest : public testing::TestWithParam<ParameterSet> {
   const Period period_ = Must(Period::Parse("2026-W52"));
   const Endorsement endorsement_ = Must(Endorsement::Sign(
       bundle_, authority_.endorsement_key(), {period_, identity_, device_.public_key()}, random_));
-  const Standing standing_{Time(seconds(1000)), 7, period_, Time(seconds(2000)),
+  const Standing standing_{Time(seconds(1000)),
+                           7,
+                           3,
+                           Must(Period::Parse("2026-W50")),
+                           period_,
+                           Time(seconds(2000)),
                            Encoder().Fixed(endorsement_.bytes()).ToBytes()};
   const test::Document reply_ = {
       {"now", Encoder().U64(1000)},
       {"serial", Encoder().U64(7)},
+      {"first generation", Encoder().U32(3)},
+      {"first period", Encoder().Text8("2026-W50")},
       {"last period", Encoder().Text8("2026-W52")},
       {"ends", Encoder().U64(2000)},
       {"endorsement", Encoder().Bytes16(endorsement_.bytes())},
+      {"extensions", Encoder().U8(0)},
       {"keys", Encoder()},
   };
 };
@@ -111,6 +119,8 @@ TEST_P(EnrolmentTest, GoesAsSpecified) {
   const Standing standing = Must(pending_.OpenReply(reply));
   EXPECT_EQ(standing.now, standing_.now);
   EXPECT_EQ(standing.bundle_serial, 7);
+  EXPECT_EQ(standing.first_generation, 3);
+  EXPECT_EQ(standing.first_period, standing_.first_period);
   EXPECT_EQ(standing.last_period, period_);
   EXPECT_EQ(standing.enrolment_ends, standing_.enrolment_ends);
   EXPECT_EQ(Must(OwnEndorsement(standing, bundle_, device_.public_key())).identity(), identity_);
@@ -200,12 +210,24 @@ TEST_P(EnrolmentTest, RefusesAReplyThatIsSealedButIllFormed) {
       {"ends", Encoder().U64(UINT64_MAX), "after the year 9999"},
       {"endorsement", Encoder().U16(0), "no endorsement"},
       {"endorsement", Encoder().U16(1), "ends too soon"},
+      {"first generation", Encoder().U32(0), "first generation is 0"},
+      {"first period", Encoder().Text8("forever"), "authority's length"},
+      {"extensions", Encoder().U8(1).U16(0x8000).U32(0), "unknown extension 32768"},
+      {"extensions", Encoder().U8(2).U16(5).U32(0).U16(5).U32(0), "out of order"},
+      {"extensions", Encoder().U8(1).U16(5).U32(1), "ends too soon"},
       {"keys", Encoder().U8(0), "left over"},
   };
   for (const auto& [field, value, reason] : faults) {
     const Bytes reply = SealAsSpecified(request_.bytes(), reply_.With(field, value).bytes());
     EXPECT_TRUE(IsRefused(pending_.OpenReply(reply), Code::kDamaged, reason)) << field;
   }
+}
+
+TEST_P(EnrolmentTest, SkipsAnUnknownExtensionThatIsNotCritical) {
+  const Bytes plaintext =
+      reply_.With("extensions", Encoder().U8(1).U16(0x7fff).Bytes32(AsBytes("later"))).bytes();
+  EXPECT_EQ(Must(pending_.OpenReply(SealAsSpecified(request_.bytes(), plaintext))).last_period,
+            period_);
 }
 
 TEST_P(EnrolmentTest, NothingIsSentWithoutRandomnessOrWithAnImpossibleTime) {
@@ -290,7 +312,7 @@ TEST_P(KeyRequestTest, AskingForNothingGivesTheStanding) {
   const PendingKeyRequest pending = Must(Ask({}));
   const KeyRequest request = Must(Receive(pending.request()));
   EXPECT_FALSE(request.wanted().endorsement);
-  const Standing standing{Time(seconds(1000)), 7, period_};
+  const Standing standing{Time(seconds(1000)), 7, 1, period_, period_};
   const KeyReply reply = Must(pending.OpenReply(Must(request.SealReply(standing, {}, random_))));
   EXPECT_TRUE(reply.keys.empty());
   EXPECT_EQ(reply.standing.last_period, period_);
