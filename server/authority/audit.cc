@@ -65,6 +65,10 @@ AuditRecord IssuedRecord(Subject subject, const trust::Wanted& wanted) {
   return {Event::kIssued, std::move(subject), detail.ToBytes()};
 }
 
+AuditRecord ProfiledRecord(std::chrono::seconds duration) {
+  return {Event::kProfiled, {}, Encoder().U64(static_cast<uint64_t>(duration.count())).ToBytes()};
+}
+
 AuditRecord FailureRecord(Event event, Subject subject, const Error& error) {
   const std::string reason = error.message.substr(0, kMaxReasonSize);
   return {event, std::move(subject),

@@ -4,6 +4,7 @@
 #ifndef NOMEN_SERVER_AUTHORITY_AUDIT_H_
 #define NOMEN_SERVER_AUTHORITY_AUDIT_H_
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 
@@ -24,6 +25,7 @@ enum class Event : uint8_t {
   kRefused = 6,
   kWithheld = 7,
   kStoreTested = 8,
+  kProfiled = 9,
 };
 
 // Whom a record is about.
@@ -43,6 +45,7 @@ AuditRecord BundleSignedRecord(const Bundle& bundle);
 AuditRecord InvitedRecord(const store::InviteRow& invite, uint32_t prefetch);
 AuditRecord EnrolledRecord(Subject subject, uint64_t invite, bool repeated);
 AuditRecord IssuedRecord(Subject subject, const trust::Wanted& wanted);
+AuditRecord ProfiledRecord(std::chrono::seconds duration);
 // For kRefused and kWithheld.
 AuditRecord FailureRecord(Event event, Subject subject, const Error& error);
 

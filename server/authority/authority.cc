@@ -49,6 +49,14 @@ Bundle Authority::CurrentBundle() {
   return context_->edition()->bundle;
 }
 
+Status Authority::AuditProfile(std::chrono::seconds duration) {
+  NOMEN_TRY(context_->Write([&](store::Transaction& transaction, const Moment& moment) {
+    return context_->Audit(transaction, moment.now, ProfiledRecord(duration));
+  }));
+  context_->log().Info("profiling", {{"seconds", std::to_string(duration.count())}});
+  return {};
+}
+
 Result<tls::ServerCertificate> Authority::IssueCertificate() const {
   const SharedEdition edition = context_->edition();
   const trust::BundleContents& contents = edition->bundle.contents();

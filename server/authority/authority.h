@@ -65,6 +65,9 @@ class Authority {
   // Fails with kInvalidInput for terms past their limits, or an address outside the domains.
   Result<Invitation> Invite(const Identity& identity, const InviteTerms& terms);
 
+  // Records that an administrator is about to profile the daemon.
+  Status AuditProfile(std::chrono::seconds duration);
+
   // For the bundle's TLS name and hosts. It does not use the store.
   Result<tls::ServerCertificate> IssueCertificate() const;
 

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <grpcpp/create_channel_posix.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <chrono>
 
@@ -12,6 +14,7 @@
 #include "proto/status.h"
 #include "server/cli/commands.h"
 #include "server/config/duration.h"
+#include "server/profile/cpu_profile.h"
 #include "server/rpc/admin_socket.h"
 
 namespace nomen::daemon_cli {
@@ -25,7 +28,7 @@ constexpr std::chrono::seconds kWaitForAnswer(30);
 template <typename Request, typename Response>
 Result<Response> Ask(const StateDirectory& directory,
                      grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
-                     const Request& request = {}) {
+                     const Request& request = {}, std::chrono::seconds patience = kWaitForAnswer) {
   NOMEN_TRY(directory.ExpectAuthority());
   NOMEN_ASSIGN(const rpc::AdminSocket socket, rpc::AdminSocket::In(directory.path()));
   NOMEN_ASSIGN(const os::Descriptor connection, socket.Connect(kWaitForStart));
@@ -36,7 +39,7 @@ Result<Response> Ask(const StateDirectory& directory,
   Stub stub(grpc::CreateCustomInsecureChannelFromFd("nomend", for_grpc, arguments));
 
   grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + kWaitForAnswer);
+  context.set_deadline(std::chrono::system_clock::now() + patience);
   Response response;
   const grpc::Status status = (stub.*method)(&context, request, &response);
   if (!status.ok()) return FromGrpcStatus(status);
@@ -123,6 +126,21 @@ Status Invite(const StateDirectory& directory, const InviteArguments& arguments,
                      {{"invite", response.invite()},
                       {"identity", response.identity()},
                       {"expires", TimeText(response.expires())}});
+}
+
+Status Profile(const StateDirectory& directory, const std::string& duration) {
+  NOMEN_ASSIGN(const std::chrono::seconds seconds, config::ParseDuration(duration));
+  if (isatty(STDOUT_FILENO) != 0) {
+    return Error(Code::kInvalidInput, "a profile is binary, and standard output is a terminal",
+                 "run `nomend profile > nomend.prof`");
+  }
+  v1::TakeCpuProfileRequest request;
+  request.set_duration_seconds(static_cast<uint64_t>(seconds.count()));
+  // The daemon refuses a longer one, whose deadline might overflow.
+  const auto patience =
+      std::min<std::chrono::seconds>(seconds, profile::kMaxDuration) + kWaitForAnswer;
+  NOMEN_ASSIGN(const auto response, Ask(directory, &Stub::TakeCpuProfile, request, patience));
+  return PrintResult(Format::kText, response.profile(), {});
 }
 
 }  // namespace nomen::daemon_cli

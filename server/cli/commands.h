@@ -37,6 +37,8 @@ struct InviteArguments {
 };
 Status Invite(const StateDirectory& directory, const InviteArguments& arguments, Format format);
 
+Status Profile(const StateDirectory& directory, const std::string& duration);
+
 }  // namespace nomen::daemon_cli
 
 #endif  // NOMEN_SERVER_CLI_COMMANDS_H_

@@ -90,6 +90,11 @@ class CommandLine {
                     "Let the identity fetch keys this many periods ahead")
         ->type_name("N");
     AddJson(invite);
+
+    Add("profile", "Print a CPU profile of the daemon, for pprof",
+        [this](const auto& at) { return Profile(at, profile_duration_); })
+        .add_option("--duration", profile_duration_, "How long to sample (default 30s, at most 5m)")
+        ->type_name("TIME");
   }
 
   Status Run(int argc, char** argv) {
@@ -104,7 +109,7 @@ class CommandLine {
       NOMEN_ASSIGN(const std::string line, os::VersionLine(kProgram));
       return PrintResult(Format::kText, line + "\n", {});
     }
-    if (!chosen_) return Usage("name a command: init, serve, status, bundle or invite");
+    if (!chosen_) return Usage("name a command: init, serve, status, bundle, invite or profile");
     // As from an unset shell variable. The default would be some other authority.
     if (directory_ && directory_->empty()) return Usage("--dir is empty");
     NOMEN_TRY(SimdTarget());
@@ -145,6 +150,7 @@ class CommandLine {
   InitArguments init_;
   std::optional<std::string> listen_;
   InviteArguments invite_;
+  std::string profile_duration_ = "30s";
 };
 
 Status Main(int argc, char** argv) {

@@ -14,4 +14,5 @@ nomen_library(nomen_rpc
   SOURCES admin_service.cc admin_socket.cc authority_service.cc credentials.cc grpc_log.cc
           listener.cc server.cc worker_pool.cc
   PUBLIC nomen_authority
-  PRIVATE nomen_health_proto nomen_proto_status gRPC::grpc++_reflection Threads::Threads)
+  PRIVATE nomen_health_proto nomen_profile nomen_proto_status gRPC::grpc++_reflection
+          Threads::Threads)

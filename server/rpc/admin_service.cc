@@ -7,10 +7,16 @@
 #include "nomen/v1/admin.grpc.pb.h"
 #include "nomen/version.h"
 #include "proto/status.h"
+#include "server/profile/cpu_profile.h"
 #include "server/rpc/services.h"
 
 namespace nomen::rpc {
 namespace {
+
+std::chrono::seconds Saturated(uint64_t seconds) {
+  constexpr uint64_t kLargest = std::numeric_limits<int64_t>::max();
+  return std::chrono::seconds(std::min(seconds, kLargest));
+}
 
 class AdminService final : public v1::AdminService::Service {
  public:
@@ -31,6 +37,17 @@ class AdminService final : public v1::AdminService::Service {
   grpc::Status CreateInvite(grpc::ServerContext*, const v1::CreateInviteRequest* request,
                             v1::CreateInviteResponse* response) override {
     return ToGrpcStatus(Invite(*request, *response));
+  }
+
+  grpc::Status TakeCpuProfile(grpc::ServerContext* call, const v1::TakeCpuProfileRequest* request,
+                              v1::TakeCpuProfileResponse* response) override {
+    const std::chrono::seconds duration = Saturated(request->duration_seconds());
+    const Result<Bytes> taken = profile::TakeCpuProfile(
+        duration, [&] { return authority_.AuditProfile(duration); },
+        [&] { return call->IsCancelled(); });
+    if (!taken.ok()) return ToGrpcStatus(taken.error());
+    response->set_profile(taken->data(), taken->size());
+    return grpc::Status::OK;
   }
 
  private:
@@ -67,10 +84,7 @@ class AdminService final : public v1::AdminService::Service {
   Status Invite(const v1::CreateInviteRequest& request, v1::CreateInviteResponse& out) {
     NOMEN_ASSIGN(const Identity identity, Identity::Parse(request.identity()));
     authority::InviteTerms terms;
-    if (request.has_ttl_seconds()) {
-      constexpr uint64_t kLargest = std::numeric_limits<int64_t>::max();
-      terms.lifetime = std::chrono::seconds(std::min(request.ttl_seconds(), kLargest));
-    }
+    if (request.has_ttl_seconds()) terms.lifetime = Saturated(request.ttl_seconds());
     if (request.has_prefetch()) terms.prefetch = request.prefetch();
     NOMEN_ASSIGN(const authority::Invitation invitation, authority_.Invite(identity, terms));
     out.set_invite(std::string(AsText(invitation.invite.Text().Expose())));

@@ -116,6 +116,24 @@ TEST_F(NomendTest, EveryReportHasAJsonForm) {
   EXPECT_THAT(Output({"status"}), ContainsRegex("^ready +yes\n.*parameter set +ntru-1024\n"));
 }
 
+TEST_F(NomendTest, AProfileIsAuditedAndKeepsNobodyWaiting) {
+  Init();
+  Serve();
+  EXPECT_TRUE(Exits(Run({"profile", "--duration", "301s"}), 2, "5 minutes"));
+  const std::string profile = Output({"profile", "--duration", "1s"});
+  EXPECT_THAT(profile, HasSubstr(fs::canonical(BuiltProgram("nomend")).string()));
+  EXPECT_THAT(profile, Not(HasSubstr("authority.db")));
+
+  Process longest(Nomend({"profile", "--duration", "5m"}));
+  ASSERT_TRUE(daemon_->AwaitError(R"("seconds":"300")"));
+  EXPECT_TRUE(Exits(Run({"profile"}), 5, "another profile"));
+  EXPECT_TRUE(Exits(Run({"invite", "bob@example.com"}), 0));
+  EXPECT_EQ(daemon_->Stop().status, 0);
+  EXPECT_TRUE(Exits(longest.Wait(), 5));
+  EXPECT_THAT(Sql(state_ / "authority.db", "SELECT hex(detail) FROM audit WHERE event = 9"),
+              ElementsAre("0000000000000001", "000000000000012C"));
+}
+
 TEST_F(NomendTest, WrongUsageExitsWith2AndMakesNothing) {
   for (const auto& [arguments, message] : std::vector<std::pair<Arguments, std::string>>{
            {{}, "name a command"},
