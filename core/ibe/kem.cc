@@ -25,7 +25,7 @@ SecretKey EncapsulateMessage(const MasterPublicKey::State& master, const Label& 
 
 Encapsulation EncapsulateTo(const MasterPublicKey::State& master, const Label& label,
                             const SecretKey& message) {
-  const NttPoly target = master.ring.ToNtt(master.Target(label));
+  const NttPoly target = master.TargetValues(label);
   Encapsulation result = {.ciphertext = Bytes(master.params.ciphertext_size()), .shared_key = {}};
   result.shared_key = EncapsulateMessage(master, label, target, message, result.ciphertext);
   ct::Declassify(std::span(result.ciphertext));  // It is sent in the clear.

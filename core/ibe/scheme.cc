@@ -13,17 +13,13 @@ namespace {
 int64_t Size(int64_t x) { return (x ^ x >> 63) - (x >> 63); }
 int64_t Larger(int64_t x, int64_t y) { return x - ((x - y) & ct::Opaque((x - y) >> 63)); }
 
-}  // namespace
-
-Poly MasterPublicKey::State::Target(const Label& label) const {
-  const size_t n = params.n();
+void WriteTarget(const Ring& ring, const Label& label, int32_t* target) {
   AesCtr stream(label.bytes);
-  Poly target(n);
-  stream.Fill({reinterpret_cast<uint8_t*>(target.data()), n * sizeof(int32_t)});
+  stream.Fill({reinterpret_cast<uint8_t*>(target), ring.n() * sizeof(int32_t)});
 
   // One word in 1,024 is too large, and takes the next that is not from the rest of the stream.
   std::array<uint16_t, simd::kMaxDegree> too_large;
-  const size_t count = ring.backend().integers.mask_words(n, kQ, target.data(), too_large.data());
+  const size_t count = ring.backend().integers.mask_words(ring.n(), kQ, target, too_large.data());
   for (size_t replaced = 0; replaced < count;) {
     std::array<int32_t, 8> spare;
     stream.Fill({reinterpret_cast<uint8_t*>(spare.data()), sizeof spare});
@@ -32,7 +28,18 @@ Poly MasterPublicKey::State::Target(const Label& label) const {
       if (value < kQ && replaced < count) target[too_large[replaced++]] = value;
     }
   }
+}
+
+}  // namespace
+
+Poly MasterPublicKey::State::Target(const Label& label) const {
+  Poly target(params.n());
+  WriteTarget(ring, label, target.data());
   return target;
+}
+
+NttPoly MasterPublicKey::State::TargetValues(const Label& label) const {
+  return ring.ToNttFrom([&](int32_t* target) { WriteTarget(ring, label, target); });
 }
 
 // A message bit is read from k = n / 256 coefficients, and is lost only if the noise there is large
@@ -63,30 +70,29 @@ void MasterPublicKey::State::Encrypt(const NttPoly& target, const SecretKey& mes
                                      MutableBytes ciphertext) const {
   const size_t n = params.n();
   const simd::IntegerKernels& kernels = ring.backend().integers;
-  alignas(64) std::array<uint8_t, 3 * simd::kMaxDegree> random;
-  AesCtr(coins).Fill({random.data(), 3 * n});
+  alignas(64) std::array<int8_t, 3 * simd::kMaxDegree> noise;  // r, e1 and e2.
+  AesCtr(coins).Fill({reinterpret_cast<uint8_t*>(noise.data()), 3 * n});
+  kernels.binomial(3 * n, params.eta, noise.data());
+  const NttPoly r = ring.ToNttFrom([&](int32_t* wide) { kernels.widen(n, noise.data(), wide); });
 
-  Poly noise(n);
-  kernels.binomial(n, params.eta, &random[0], noise.data());
-  const NttPoly r = ring.ToNtt(noise);
+  Poly half(n);
+  ring.MultiplyUnreduced(r, target, half);
+  kernels.conceal(n, kQ, params.v_bits, &noise[2 * n], message.Expose().data(), half.data());
+  Pack(half, params.v_bits, ciphertext.subspan(params.public_key_size()), ring.backend());
 
-  kernels.binomial(n, params.eta, &random[n], noise.data());
-  Pack(ring.AddProduct(noise, r, h), kQBits, ciphertext.first(params.public_key_size()));
-
-  kernels.binomial(n, params.eta, &random[2 * n], noise.data());
-  kernels.add_message(n, message.Expose().data(), kQ / 2, noise.data());
-  Poly v = ring.AddProduct(noise, r, target);
-  kernels.compress(n, kQ, params.v_bits, v.data());
-  Pack(v, params.v_bits, ciphertext.subspan(params.public_key_size()));
-  Wipe(random.data(), 3 * n);
+  ring.MultiplyUnreduced(r, h, half);
+  kernels.add_noise(n, kQ, &noise[n], half.data());
+  Pack(half, kQBits, ciphertext.first(params.public_key_size()), ring.backend());
+  Wipe(noise.data(), 3 * n);
 }
 
 SecretKey MasterPublicKey::State::Decrypt(const NttPoly& s2, ByteView ciphertext) const {
   const size_t n = params.n();
   const simd::IntegerKernels& kernels = ring.backend().integers;
   // A u of q or more is within the NTT's bounds, and re-encryption never gives one.
-  const NttPoly u = ring.ToNtt(Unpack(n, kQBits, ciphertext.first(params.public_key_size())));
-  Poly v = Unpack(n, params.v_bits, ciphertext.subspan(params.public_key_size()));
+  const NttPoly u =
+      ring.ToNtt(Unpack(n, kQBits, ciphertext.first(params.public_key_size()), ring.backend()));
+  Poly v = Unpack(n, params.v_bits, ciphertext.subspan(params.public_key_size()), ring.backend());
   kernels.decompress(n, kQ, params.v_bits, v.data());
 
   const auto threshold = static_cast<int32_t>(n / kMessageBits) * (kQ / 4);

@@ -17,6 +17,7 @@ namespace nomen::ibe {
 struct MasterPublicKey::State {
   // The t of s1 + s2 h = t, uniform in [0, q).
   Poly Target(const Label& label) const;
+  NttPoly TargetValues(const Label& label) const;
 
   // How far s2, and the s1 that follows from it, are within the bound that keeps decryption
   // failures rare. It is secret, but for its sign.

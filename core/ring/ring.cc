@@ -15,11 +15,16 @@ NttPoly Ring::ToNtt(const Poly& a) const {
   return values;
 }
 
+void Ring::MultiplyUnreduced(const NttPoly& a, const NttPoly& b, Poly& product) const {
+  NOMEN_CHECK(a.size() == n() && b.size() == n() && product.size() == n());
+  backend_.integers.convolve(tables_, a.data(), b.data(), product.data());
+}
+
 Poly Ring::Product(const Poly* c, int32_t sign, const NttPoly& a, const NttPoly& b,
                    int32_t lowest) const {
-  NOMEN_CHECK(a.size() == n() && b.size() == n() && (c == nullptr || c->size() == n()));
+  NOMEN_CHECK(c == nullptr || c->size() == n());
   Poly result(n());
-  backend_.integers.convolve(tables_, a.data(), b.data(), result.data());
+  MultiplyUnreduced(a, b, result);
   backend_.integers.reduce(tables_.modulus, n(), result.data(), sign,
                            c == nullptr ? nullptr : c->data(), lowest);
   return result;
@@ -27,10 +32,6 @@ Poly Ring::Product(const Poly* c, int32_t sign, const NttPoly& a, const NttPoly&
 
 Poly Ring::Multiply(const NttPoly& a, const NttPoly& b) const {
   return Product(nullptr, 1, a, b, -(q() >> 1));
-}
-
-Poly Ring::AddProduct(const Poly& c, const NttPoly& a, const NttPoly& b) const {
-  return Product(&c, 1, a, b, 0);
 }
 
 Poly Ring::SubtractProduct(const Poly& c, const NttPoly& a, const NttPoly& b) const {

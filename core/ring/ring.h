@@ -24,12 +24,20 @@ class Ring {
   // Takes coefficients of at most 2^23 in size.
   NttPoly ToNtt(const Poly& a) const;
 
-  // a b, centred.
-  Poly Multiply(const NttPoly& a, const NttPoly& b) const;
+  // The same, for the n coefficients that write(int32_t*) gives, with no copy of them to wipe.
+  NttPoly ToNttFrom(const auto& write) const {
+    NttPoly values(n());
+    write(values.data());
+    backend_.integers.ntt(tables_, values.data(), values.data());
+    return values;
+  }
 
-  // c + a b in [0, q), and c - a b centred. They take |c| <= 32 q.
-  Poly AddProduct(const Poly& c, const NttPoly& a, const NttPoly& b) const;
+  // a b, and c - a b, centred. Takes |c| <= 32 q.
+  Poly Multiply(const NttPoly& a, const NttPoly& b) const;
   Poly SubtractProduct(const Poly& c, const NttPoly& a, const NttPoly& b) const;
+
+  // a b, with coefficients of up to 160 q in size, for a caller that reduces them its own way.
+  void MultiplyUnreduced(const NttPoly& a, const NttPoly& b, Poly& product) const;
 
   // a / b in [0, q), if b has an inverse. Only whether it has one is revealed.
   std::optional<Poly> Divide(const NttPoly& a, const NttPoly& b) const;

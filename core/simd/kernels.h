@@ -66,7 +66,7 @@ inline constexpr size_t kGroupSize = 4;
 struct IntegerKernels {
   NttLayout (*ntt_layout)();
 
-  // Takes |in| <= Q and gives |out| < 15 Q.
+  // Takes |in| <= Q and gives |out| < 15 Q. They may be the same array.
   void (*ntt)(const NttTables& tables, const int32_t* in, int32_t* out);
 
   // The coefficients of the product of two outputs of `ntt`, with |out| <= 160 q.
@@ -84,18 +84,32 @@ struct IntegerKernels {
   // It branches on the words, which must be public.
   size_t (*mask_words)(size_t n, int32_t q, int32_t* words, uint16_t* too_large);
 
-  // The number of set bits among the lowest eta <= 4 of each byte, less that among eta from bit 4.
-  void (*binomial)(size_t n, unsigned eta, const uint8_t* bytes, int32_t* out);
+  // Replaces each byte by the number of ones among its lowest eta <= 4 bits, less that among eta
+  // bits from bit 4. The count is a multiple of 512.
+  void (*binomial)(size_t count, unsigned eta, int8_t* bytes);
 
-  // Adds `amount` to a[i] if bit i mod 256 of the message is set.
-  void (*add_message)(size_t n, const uint8_t* message, int32_t amount, int32_t* a);
+  void (*widen)(size_t n, const int8_t* in, int32_t* out);
+
+  // Between values in [0, 2^bits) and their bits in a row, least significant first. Takes
+  // 4 <= bits <= 23, and touches exactly n bits / 8 bytes.
+  void (*pack)(size_t n, unsigned bits, const int32_t* a, uint8_t* out);
+  void (*unpack)(size_t n, unsigned bits, const uint8_t* in, int32_t* a);
+
+  // The next three are for the identity KEM: they take q > Q - 2^13 and bits <= 5.
+
+  // a = a + noise modulo q, in [0, q). Takes |a| <= 160 q.
+  void (*add_noise)(size_t n, int32_t q, const int8_t* noise, int32_t* a);
+
+  // The same, also adding (q - 1)/2 to a[i] if bit i mod 256 of the message is set, and then
+  // a = round(2^bits a / q) mod 2^bits.
+  void (*conceal)(size_t n, int32_t q, unsigned bits, const int8_t* noise, const uint8_t* message,
+                  int32_t* a);
+
+  // a = round(q a / 2^bits).
+  void (*decompress)(size_t n, int32_t q, unsigned bits, int32_t* a);
 
   // Message bit i is set if the sizes of a[i], a[i + 256] and so on add up to over `threshold`.
   void (*read_message)(size_t n, const int32_t* a, int32_t threshold, uint8_t* message);
-
-  // a = round(2^bits a / q) mod 2^bits, from [0, q), and back. Takes bits <= 5 and q > Q - 2^13.
-  void (*compress)(size_t n, int32_t q, unsigned bits, int32_t* a);
-  void (*decompress)(size_t n, int32_t q, unsigned bits, int32_t* a);
 };
 
 struct FloatKernels {

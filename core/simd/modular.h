@@ -10,6 +10,8 @@
 
 namespace nomen::simd {
 
+static_assert(std::endian::native == std::endian::little, "kernels read bytes as words");
+
 inline constexpr size_t kMaxDegree = 2048;
 
 // A constant w with |w| <= q/2, and round(2^32 w / q), for Shoup's multiplication.

@@ -7,7 +7,7 @@
 
 namespace nomen {
 
-Aead::Aead(const SecretKey& key) : context_(EVP_CIPHER_CTX_new()) {
+Aead::Aead(const SecretKey& key) : context_(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free) {
   static const EVP_CIPHER* const algorithm = openssl::FetchCipher("AES-256-GCM");
   NOMEN_CHECK(context_ != nullptr);
   NOMEN_CHECK(

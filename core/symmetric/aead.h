@@ -6,11 +6,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "core/base/secret.h"
-#include "core/symmetric/cipher_context.h"
 #include "nomen/bytes.h"
+
+struct evp_cipher_ctx_st;
 
 namespace nomen {
 
@@ -37,7 +39,8 @@ class Aead {
  private:
   void Crypt(bool encrypt, const Nonce& nonce, ByteView associated, ByteView in, uint8_t* out);
 
-  CipherContext context_;
+  // Freeing it wipes the key schedule.
+  std::unique_ptr<evp_cipher_ctx_st, void (*)(evp_cipher_ctx_st*)> context_;
 };
 
 }  // namespace nomen

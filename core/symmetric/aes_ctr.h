@@ -4,9 +4,9 @@
 #define NOMEN_CORE_SYMMETRIC_AES_CTR_H_
 
 #include <cstdint>
+#include <memory>
 #include <span>
 
-#include "core/symmetric/cipher_context.h"
 #include "nomen/bytes.h"
 
 namespace nomen {
@@ -20,7 +20,7 @@ class AesCtr {
   void Fill(MutableBytes out);
 
  private:
-  CipherContext context_;
+  std::unique_ptr<void, void (*)(void*)> context_;  // Freeing it wipes the key schedule.
 };
 
 }  // namespace nomen

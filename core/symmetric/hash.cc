@@ -6,18 +6,39 @@
 #include <algorithm>
 
 #include "core/symmetric/openssl.h"
+#include "core/symmetric/provider.h"
 
 namespace nomen {
 namespace {
 
 using MacContext = std::unique_ptr<EVP_MAC_CTX, openssl::Deleter<EVP_MAC_CTX_free>>;
 
+struct Sha512Functions {
+  const EVP_MD* algorithm = openssl::FetchDigest("SHA512");
+  openssl::Implementation from{EVP_MD_get0_provider(algorithm), OSSL_OP_DIGEST,
+                               EVP_MD_get0_name(algorithm)};
+  OSSL_FUNC_digest_newctx_fn* make =
+      from.Function(OSSL_FUNC_DIGEST_NEWCTX, OSSL_FUNC_digest_newctx);
+  OSSL_FUNC_digest_init_fn* start = from.Function(OSSL_FUNC_DIGEST_INIT, OSSL_FUNC_digest_init);
+  OSSL_FUNC_digest_update_fn* update =
+      from.Function(OSSL_FUNC_DIGEST_UPDATE, OSSL_FUNC_digest_update);
+  OSSL_FUNC_digest_final_fn* finish = from.Function(OSSL_FUNC_DIGEST_FINAL, OSSL_FUNC_digest_final);
+  OSSL_FUNC_digest_freectx_fn* free =
+      from.Function(OSSL_FUNC_DIGEST_FREECTX, OSSL_FUNC_digest_freectx);
+};
+
 void Sha512Into(ByteView prefix, Parts parts, std::span<uint8_t, 64> out) {
-  static const EVP_MD* const algorithm = openssl::FetchDigest("SHA512");
-  const openssl::DigestContext context = openssl::StartDigest(algorithm);
-  openssl::Absorb(context.get(), {prefix});
-  openssl::Absorb(context.get(), parts);
-  NOMEN_CHECK(EVP_DigestFinal_ex(context.get(), out.data(), nullptr) == 1);
+  static const Sha512Functions sha;
+  void* context = sha.make(sha.from.provider_context());
+  NOMEN_CHECK(context != nullptr && sha.start(context, nullptr) == 1);
+  const auto absorb = [context](ByteView part) {
+    NOMEN_CHECK(part.empty() || sha.update(context, part.data(), part.size()) == 1);
+  };
+  absorb(prefix);
+  std::ranges::for_each(parts, absorb);
+  size_t written = 0;
+  NOMEN_CHECK(sha.finish(context, out.data(), &written, out.size()) == 1 && written == out.size());
+  sha.free(context);  // Which wipes it.
 }
 
 // A context with its digest chosen and no key. Copying it saves a fetch for each MAC.

@@ -64,15 +64,33 @@ void MaskWords(const Backend& backend, size_t n, Workbench& bench) {
 }
 
 void Binomial(const Backend& backend, size_t n, Workbench& bench) {
-  const uint8_t* bytes = bench.Uniform<uint8_t>(n, 0, 255);
   for (unsigned eta = 1; eta <= 4; ++eta) {
-    backend.integers.binomial(n, eta, bytes, bench.Compared<int32_t>(n));
+    backend.integers.binomial(n, eta, bench.Uniform<int8_t>(n, INT8_MIN, INT8_MAX));
   }
 }
 
-void AddMessage(const Backend& backend, size_t n, Workbench& bench) {
-  const uint8_t* message = bench.Uniform<uint8_t>(32, 0, 255);
-  backend.integers.add_message(n, message, kQ / 2, bench.Uniform(n, -4, 4));
+void Widen(const Backend& backend, size_t n, Workbench& bench) {
+  const int8_t* in = bench.Uniform<int8_t>(n, -4, 4);
+  backend.integers.widen(n, in, bench.Compared<int32_t>(n));
+}
+
+void Pack(const Backend& backend, size_t n, Workbench& bench) {
+  for (unsigned bits = 4; bits <= 23; ++bits) {
+    const int32_t* a = bench.Uniform(n, 0, (1 << bits) - 1);
+    backend.integers.pack(n, bits, a, bench.Compared<uint8_t>(n * bits / 8));
+  }
+}
+
+void Unpack(const Backend& backend, size_t n, Workbench& bench) {
+  for (unsigned bits = 4; bits <= 23; ++bits) {
+    const uint8_t* in = bench.Uniform<uint8_t>(n * bits / 8, 0, 255);
+    backend.integers.unpack(n, bits, in, bench.Compared<int32_t>(n));
+  }
+}
+
+void AddNoise(const Backend& backend, size_t n, Workbench& bench) {
+  const int8_t* noise = bench.Uniform<int8_t>(n, -4, 4);
+  backend.integers.add_noise(n, kQ, noise, bench.Uniform(n, -160 * kQ, 160 * kQ));
 }
 
 void ReadMessage(const Backend& backend, size_t n, Workbench& bench) {
@@ -84,9 +102,11 @@ void ReadMessage(const Backend& backend, size_t n, Workbench& bench) {
   }
 }
 
-void Compress(const Backend& backend, size_t n, Workbench& bench) {
+void Conceal(const Backend& backend, size_t n, Workbench& bench) {
+  const int8_t* noise = bench.Uniform<int8_t>(n, -4, 4);
+  const uint8_t* message = bench.Uniform<uint8_t>(32, 0, 255);
   for (const unsigned bits : {4U, 5U}) {
-    backend.integers.compress(n, kQ, bits, bench.Uniform(n, 0, kQ - 1));
+    backend.integers.conceal(n, kQ, bits, noise, message, bench.Uniform(n, -160 * kQ, 160 * kQ));
   }
 }
 
@@ -212,9 +232,12 @@ constexpr Exercise kExercises[] = {
     {"dot", Dot, Idled<&IntegerKernels::dot>},
     {"mask_words", MaskWords, Idled<&IntegerKernels::mask_words>},
     {"binomial", Binomial, Idled<&IntegerKernels::binomial>},
-    {"add_message", AddMessage, Idled<&IntegerKernels::add_message>},
+    {"widen", Widen, Idled<&IntegerKernels::widen>},
+    {"pack", Pack, Idled<&IntegerKernels::pack>},
+    {"unpack", Unpack, Idled<&IntegerKernels::unpack>},
+    {"add_noise", AddNoise, Idled<&IntegerKernels::add_noise>},
     {"read_message", ReadMessage, Idled<&IntegerKernels::read_message>},
-    {"compress", Compress, Idled<&IntegerKernels::compress>},
+    {"conceal", Conceal, Idled<&IntegerKernels::conceal>},
     {"decompress", Decompress, Idled<&IntegerKernels::decompress>},
     {"fft", Fft<&FloatKernels::fft>, Idled<&FloatKernels::fft>},
     {"inverse_fft", Fft<&FloatKernels::inverse_fft>, Idled<&FloatKernels::inverse_fft>},

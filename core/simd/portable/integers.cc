@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 
 #include "core/base/ct.h"
 #include "core/simd/portable/portable.h"
@@ -17,7 +18,7 @@ NttLayout Layout() {
 void Ntt(const NttTables& tables, const int32_t* in, int32_t* out) {
   const size_t n = tables.n;
   const int32_t q = tables.modulus.q;
-  std::copy_n(in, n, out);
+  if (in != out) std::copy_n(in, n, out);
   for (size_t distance = n / 2, blocks = 1; distance > 0; distance /= 2, blocks *= 2) {
     for (size_t block = 0; block < blocks; ++block) {
       const Factor twiddle = tables.forward.by_block[blocks + block];
@@ -76,18 +77,62 @@ size_t MaskWords(size_t n, int32_t q, int32_t* words, uint16_t* too_large) {
   return count;
 }
 
-void Binomial(size_t n, unsigned eta, const uint8_t* bytes, int32_t* out) {
+void Binomial(size_t count, unsigned eta, int8_t* bytes) {
   const int32_t kept = ((1 << eta) - 1) * 0x11;
-  for (size_t i = 0; i < n; ++i) {
-    const int32_t bits = bytes[i] & kept;
+  for (size_t i = 0; i < count; ++i) {
+    const int32_t bits = static_cast<uint8_t>(bytes[i]) & kept;
     const int32_t pairs = (bits & 0x55) + (bits >> 1 & 0x55);
     const int32_t nibbles = (pairs & 0x33) + (pairs >> 2 & 0x33);
-    out[i] = (nibbles & 15) - (nibbles >> 4);
+    bytes[i] = static_cast<int8_t>((nibbles & 15) - (nibbles >> 4));
   }
 }
 
-void AddMessage(size_t n, const uint8_t* message, int32_t amount, int32_t* a) {
-  for (size_t i = 0; i < n; ++i) a[i] += ct::Opaque(message[i / 8 % 32] >> (i % 8) & 1) * amount;
+void Widen(size_t n, const int8_t* in, int32_t* out) { std::copy_n(in, n, out); }
+
+void Pack(size_t n, unsigned bits, const int32_t* a, uint8_t* out) {
+  uint64_t pending = 0;
+  unsigned count = 0;
+  for (size_t i = 0; i < n; ++i) {
+    pending |= uint64_t{static_cast<uint32_t>(a[i])} << count;
+    count += bits;
+    if (count < 32) continue;
+    std::memcpy(out, &pending, 4);
+    out += 4;
+    pending >>= 32;
+    count -= 32;
+  }
+}
+
+void Unpack(size_t n, unsigned bits, const uint8_t* in, int32_t* a) {
+  const size_t last_word = n * bits / 8 - 4;
+  for (size_t i = 0; i < n; ++i) {
+    const size_t byte = std::min(i * bits / 8, last_word);
+    uint32_t word = 0;
+    std::memcpy(&word, in + byte, 4);
+    a[i] = static_cast<int32_t>(word >> (i * bits - 8 * byte) & ((1U << bits) - 1));
+  }
+}
+
+// q is so near 2^23 that a shift gives the nearest multiple of it, or one that is 0.66 q away.
+int32_t ReduceNearQ(int32_t a, int32_t q) {
+  const int32_t near = a - ((a + (1 << 22)) >> 23) * q;
+  return near + (near >> 31 & q);
+}
+
+void AddNoise(size_t n, int32_t q, const int8_t* noise, int32_t* a) {
+  for (size_t i = 0; i < n; ++i) a[i] = ReduceNearQ(a[i] + noise[i], q);
+}
+
+// Here too a shift gives the quotient, or one less.
+void Conceal(size_t n, int32_t q, unsigned bits, const int8_t* noise, const uint8_t* message,
+             int32_t* a) {
+  for (size_t i = 0; i < n; ++i) a[i] += ct::Opaque(message[i / 8 % 32] >> (i % 8) & 1) * (q >> 1);
+  for (size_t i = 0; i < n; ++i) {
+    const int32_t dividend = (ReduceNearQ(a[i] + noise[i], q) << bits) + (q >> 1);
+    const int32_t estimate = dividend >> 23;
+    const int32_t short_by_one = (q - 1 - (dividend - estimate * q)) >> 31;
+    a[i] = (estimate - short_by_one) & ((1 << bits) - 1);
+  }
 }
 
 void ReadMessage(size_t n, const int32_t* a, int32_t threshold, uint8_t* message) {
@@ -97,16 +142,6 @@ void ReadMessage(size_t n, const int32_t* a, int32_t threshold, uint8_t* message
     for (size_t i = bit; i < n; i += 256) sum += (a[i] ^ a[i] >> 31) - (a[i] >> 31);
     message[bit / 8] |=
         static_cast<uint8_t>(static_cast<uint32_t>(threshold - sum) >> 31 << bit % 8);
-  }
-}
-
-// q is so near 2^23 that a shift gives the quotient, or one less.
-void Compress(size_t n, int32_t q, unsigned bits, int32_t* a) {
-  for (size_t i = 0; i < n; ++i) {
-    const int32_t dividend = (a[i] << bits) + (q >> 1);
-    const int32_t estimate = dividend >> 23;
-    const int32_t short_by_one = (q - 1 - (dividend - estimate * q)) >> 31;
-    a[i] = (estimate - short_by_one) & ((1 << bits) - 1);
   }
 }
 
@@ -124,10 +159,13 @@ constinit const IntegerKernels kIntegerKernels = {
     .dot = Dot,
     .mask_words = MaskWords,
     .binomial = Binomial,
-    .add_message = AddMessage,
-    .read_message = ReadMessage,
-    .compress = Compress,
+    .widen = Widen,
+    .pack = Pack,
+    .unpack = Unpack,
+    .add_noise = AddNoise,
+    .conceal = Conceal,
     .decompress = Decompress,
+    .read_message = ReadMessage,
 };
 
 }  // namespace nomen::simd::portable

@@ -17,9 +17,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace nomen::simd::HWY_NAMESPACE {
 
+// For |a| < q. As unsigned numbers, whichever of a and a + q lies in [0, q) is the smaller.
+HWY_INLINE Ints MakeNonNegative(Ints a, Ints q) {
+  const hn::RebindToUnsigned<IntTag> tag;
+  return hn::BitCast(kInts, hn::Min(hn::BitCast(tag, a), hn::BitCast(tag, hn::Add(a, q))));
+}
+
 inline void ReduceAll(const Modulus& modulus, size_t n, int32_t* a, int32_t sign,
                       const int32_t* addend, int32_t lowest) {
-  const hn::RebindToUnsigned<IntTag> unsigned_tag;
   const Ints q = hn::Set(kInts, modulus.q);
   const Ints reciprocal = hn::Set(kInts, modulus.reciprocal);
   const Ints shift = hn::Set(kInts, modulus.shift);
@@ -30,11 +35,8 @@ inline void ReduceAll(const Modulus& modulus, size_t n, int32_t* a, int32_t sign
     if (addend != nullptr) sum = hn::Add(sum, hn::LoadU(kInts, addend + i));
     const Ints scaled = hn::Mul(hn::Shr(sum, shift), reciprocal);
     const Ints estimate = hn::ShiftRight<22>(hn::Add(scaled, hn::Set(kInts, 1 << 21)));
-    const Ints near = hn::Sub(sum, hn::Mul(estimate, q));
-    // As unsigned numbers, the one of these that lies in [0, q) is the smaller.
-    const auto reduced =
-        hn::Min(hn::BitCast(unsigned_tag, near), hn::BitCast(unsigned_tag, hn::Add(near, q)));
-    hn::StoreU(hn::Add(hn::BitCast(kInts, reduced), hn::Set(kInts, lowest)), kInts, a + i);
+    const Ints reduced = MakeNonNegative(hn::Sub(sum, hn::Mul(estimate, q)), q);
+    hn::StoreU(hn::Add(reduced, hn::Set(kInts, lowest)), kInts, a + i);
   }
 }
 
@@ -51,12 +53,16 @@ inline int64_t Dot(size_t count, const int32_t* a, const int32_t* b) {
 
 inline size_t MaskWords(size_t n, int32_t q, int32_t* words, uint16_t* too_large) {
   const size_t lanes = hn::Lanes(kInts);
+  const Ints mask = hn::Set(kInts, (1 << 23) - 1);
   size_t count = 0;
-  for (size_t i = 0; i < n; i += lanes) {
-    const Ints masked = hn::And(hn::LoadU(kInts, words + i), hn::Set(kInts, (1 << 23) - 1));
-    hn::StoreU(masked, kInts, words + i);
-    if (HWY_LIKELY(hn::AllFalse(kInts, hn::Gt(masked, hn::Set(kInts, q - 1))))) continue;
-    for (size_t j = i; j < i + lanes; ++j) {
+  for (size_t i = 0; i < n; i += 2 * lanes) {
+    const Ints first = hn::And(hn::LoadU(kInts, words + i), mask);
+    const Ints second = hn::And(hn::LoadU(kInts, words + i + lanes), mask);
+    hn::StoreU(first, kInts, words + i);
+    hn::StoreU(second, kInts, words + i + lanes);
+    if (HWY_LIKELY(hn::AllFalse(kInts, hn::Gt(hn::Max(first, second), hn::Set(kInts, q - 1)))))
+      continue;
+    for (size_t j = i; j < i + 2 * lanes; ++j) {
       too_large[count] = static_cast<uint16_t>(j);
       count += words[j] >= q ? 1 : 0;
     }
@@ -64,25 +70,39 @@ inline size_t MaskWords(size_t n, int32_t q, int32_t* words, uint16_t* too_large
   return count;
 }
 
-// Counts bits in byte lanes, by a table that sits in a register, and then widens the results.
-inline void Binomial(size_t n, unsigned eta, const uint8_t* bytes, int32_t* out) {
-  const hn::Repartition<uint8_t, IntTag> byte_tag;
-  const hn::Rebind<int8_t, IntTag> quarter_tag;
-  alignas(16) uint8_t counts[16];
-  for (unsigned i = 0; i < 16; ++i) counts[i] = static_cast<uint8_t>(std::popcount(i));
-  const auto table = hn::LoadDup128(byte_tag, counts);
-  const auto kept = hn::Set(byte_tag, static_cast<uint8_t>((1 << eta) - 1));
-  // The last quarter of `out` holds them meanwhile; widening reads each before it overwrites it.
-  uint8_t* narrow = reinterpret_cast<uint8_t*>(out) + 3 * n;
-  for (size_t i = 0; i < n; i += hn::Lanes(byte_tag)) {
-    const auto bits = hn::LoadU(byte_tag, bytes + i);
-    const auto plus = hn::TableLookupBytes(table, hn::And(bits, kept));
-    const auto minus = hn::TableLookupBytes(table, hn::And(hn::ShiftRight<4>(bits), kept));
-    hn::StoreU(hn::Sub(plus, minus), byte_tag, narrow + i);
+// Counts bits by a table that sits in a register.
+inline void Binomial(size_t count, unsigned eta, int8_t* bytes) {
+  const hn::Repartition<int8_t, IntTag> byte_tag;
+  alignas(16) int8_t ones[16];
+  for (unsigned i = 0; i < 16; ++i) ones[i] = static_cast<int8_t>(std::popcount(i));
+  const auto table = hn::LoadDup128(byte_tag, ones);
+  const auto kept = hn::Set(byte_tag, static_cast<int8_t>((1 << eta) - 1));
+  const hn::Repartition<uint16_t, IntTag> shifting_tag;  // x86 has no shift of bytes.
+  for (size_t i = 0; i < count; i += hn::Lanes(byte_tag)) {
+    const auto low = hn::LoadU(byte_tag, bytes + i);
+    const auto high = hn::BitCast(byte_tag, hn::ShiftRight<4>(hn::BitCast(shifting_tag, low)));
+    hn::StoreU(hn::Sub(hn::TableLookupBytes(table, hn::And(low, kept)),
+                       hn::TableLookupBytes(table, hn::And(high, kept))),
+               byte_tag, bytes + i);
   }
+}
+
+HWY_INLINE Ints LoadWidened(const int8_t* from) {
+  return hn::PromoteTo(kInts, hn::LoadU(hn::Rebind<int8_t, IntTag>(), from));
+}
+
+inline void Widen(size_t n, const int8_t* in, int32_t* out) {
+  HWY_UNROLL(4)
+  for (size_t i = 0; i < n; i += hn::Lanes(kInts)) hn::StoreU(LoadWidened(in + i), kInts, out + i);
+}
+
+inline void AddNoise(size_t n, int32_t modulus, const int8_t* noise, int32_t* a) {
+  const Ints q = hn::Set(kInts, modulus);
+  HWY_UNROLL(2)
   for (size_t i = 0; i < n; i += hn::Lanes(kInts)) {
-    const auto values = hn::LoadU(quarter_tag, reinterpret_cast<const int8_t*>(narrow + i));
-    hn::StoreU(hn::PromoteTo(kInts, values), kInts, out + i);
+    const Ints sum = hn::Add(hn::LoadU(kInts, a + i), LoadWidened(noise + i));
+    const Ints estimate = hn::ShiftRight<23>(hn::Add(sum, hn::Set(kInts, 1 << 22)));
+    hn::StoreU(MakeNonNegative(hn::Sub(sum, hn::Mul(estimate, q)), q), kInts, a + i);
   }
 }
 
@@ -96,14 +116,30 @@ HWY_INLINE Ints BitWeights(size_t first) {
   return hn::LoadU(kInts, &kWeights[first]);
 }
 
-inline void AddMessage(size_t n, const uint8_t* message, int32_t amount, int32_t* a) {
+inline void Conceal(size_t n, int32_t modulus, unsigned bits, const int8_t* noise,
+                    const uint8_t* message, int32_t* a) {
+  const Ints q = hn::Set(kInts, modulus);
+  const Ints half = hn::Set(kInts, modulus >> 1);
+  const Ints shift = hn::Set(kInts, static_cast<int32_t>(bits));
+  const Ints rounding = hn::Set(kInts, (modulus << bits) + (modulus >> 1));
   for (size_t first = 0; first < n; first += 32) {
     int32_t word = 0;
     std::memcpy(&word, message + first / 8 % 32, 4);
     for (size_t bit = 0; bit < 32; bit += hn::Lanes(kInts)) {
       const auto set = hn::TestBit(hn::Set(kInts, word), BitWeights(bit));
-      const Ints added = hn::IfThenElseZero(set, hn::Set(kInts, amount));
-      hn::StoreU(hn::Add(hn::LoadU(kInts, a + first + bit), added), kInts, a + first + bit);
+      const Ints sum =
+          hn::Add(hn::Add(hn::LoadU(kInts, a + first + bit), LoadWidened(noise + first + bit)),
+                  hn::IfThenElseZero(set, half));
+      // Between -q/6 and 7q/6. That is enough, since a multiple of q drops out at the end, and
+      // `rounding` adds one to keep the dividend positive.
+      const Ints near = hn::Sub(sum, hn::Mul(hn::ShiftRight<23>(sum), q));
+      const Ints dividend = hn::Add(hn::Shl(near, shift), rounding);
+      const Ints estimate = hn::ShiftRight<23>(dividend);
+      const Ints remainder = hn::Sub(dividend, hn::Mul(estimate, q));
+      const Ints short_by_one =
+          hn::VecFromMask(kInts, hn::Gt(remainder, hn::Set(kInts, modulus - 1)));
+      hn::StoreU(hn::And(hn::Sub(estimate, short_by_one), hn::Set(kInts, (1 << bits) - 1)), kInts,
+                 a + first + bit);
     }
   }
 }
@@ -122,18 +158,6 @@ inline void ReadMessage(size_t n, const int32_t* a, int32_t threshold, uint8_t* 
     }
     const int32_t word = hn::GetLane(hn::SumOfLanes(kInts, bits));  // No two lanes share a bit.
     std::memcpy(message + first / 8, &word, 4);
-  }
-}
-
-inline void Compress(size_t n, int32_t q, unsigned bits, int32_t* a) {
-  for (size_t i = 0; i < n; i += hn::Lanes(kInts)) {
-    const Ints dividend = hn::Add(
-        hn::ShiftLeftSame(hn::LoadU(kInts, a + i), static_cast<int>(bits)), hn::Set(kInts, q >> 1));
-    const Ints estimate = hn::ShiftRight<23>(dividend);
-    const Ints remainder = hn::Sub(dividend, hn::Mul(estimate, hn::Set(kInts, q)));
-    const Ints short_by_one = hn::VecFromMask(kInts, hn::Gt(remainder, hn::Set(kInts, q - 1)));
-    hn::StoreU(hn::And(hn::Sub(estimate, short_by_one), hn::Set(kInts, (1 << bits) - 1)), kInts,
-               a + i);
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "core/simd/vector/coefficients-inl.h"
 #include "core/simd/vector/ntt-inl.h"
+#include "core/simd/vector/pack-inl.h"
 
 namespace nomen::simd::HWY_NAMESPACE {
 
@@ -20,10 +21,13 @@ constinit const IntegerKernels kIntegerKernels = {
     .dot = Dot,
     .mask_words = MaskWords,
     .binomial = Binomial,
-    .add_message = AddMessage,
-    .read_message = ReadMessage,
-    .compress = Compress,
+    .widen = Widen,
+    .pack = Pack,
+    .unpack = Unpack,
+    .add_noise = AddNoise,
+    .conceal = Conceal,
     .decompress = Decompress,
+    .read_message = ReadMessage,
 };
 
 }  // namespace nomen::simd::HWY_NAMESPACE

@@ -45,11 +45,18 @@ HWY_INLINE Ints MulShoup(Ints a, const Factor& w, Ints q) {
   return MulShoup(a, hn::Set(kInts, w.value), quotient, quotient, q);
 }
 
-// By a vector of values that a vector of quotients and one more word follow.
-HWY_INLINE Ints MulShoup(Ints a, const int32_t* factors, Ints q) {
-  const int32_t* quotients = factors + hn::Lanes(kInts);
-  return MulShoup(a, hn::LoadU(kInts, factors), hn::LoadU(kInts, quotients),
-                  hn::LoadU(kInts, quotients + 1), q);
+// A vector of values, then one of quotients, then one more word. With kInPairs, each odd lane has
+// the factor of the lane before it.
+template <bool kInPairs>
+struct LaneFactors {
+  const int32_t* words;
+};
+
+template <bool kInPairs>
+HWY_INLINE Ints MulShoup(Ints a, LaneFactors<kInPairs> factors, Ints q) {
+  const int32_t* quotients = factors.words + hn::Lanes(kInts);
+  return MulShoup(a, hn::LoadU(kInts, factors.words), hn::LoadU(kInts, quotients),
+                  hn::LoadU(kInts, quotients + (kInPairs ? 0 : 1)), q);
 }
 
 HWY_INLINE Ints MulMontgomery(Ints a, Ints b, Ints q, Ints q_inverse) {

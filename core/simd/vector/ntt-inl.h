@@ -24,9 +24,23 @@ namespace nomen::simd::HWY_NAMESPACE {
 template <size_t kDistance>
 HWY_INLINE void Trade(Ints& a, Ints& b) {
   const Ints old_a = a;
-  if constexpr (kDistance <= 2) {
-    a = hn::InterleaveLower(kInts, old_a, b);
-    b = hn::InterleaveUpper(kInts, old_a, b);
+  if constexpr (kDistance == 1) {
+#if HWY_TARGET == HWY_AVX2
+    // One instruction each, which Highway does not offer.
+    const __m256 x = _mm256_castsi256_ps(a.raw);
+    const __m256 y = _mm256_castsi256_ps(b.raw);
+    a = Ints{_mm256_castps_si256(_mm256_shuffle_ps(x, y, _MM_SHUFFLE(2, 0, 2, 0)))};
+    b = Ints{_mm256_castps_si256(_mm256_shuffle_ps(x, y, _MM_SHUFFLE(3, 1, 3, 1)))};
+#else
+    a = hn::OddEven(hn::DupEven(b), old_a);
+    b = hn::OddEven(b, hn::DupOdd(old_a));
+#endif
+  } else if constexpr (kDistance == 2) {
+    const hn::RepartitionToWide<IntTag> wide;
+    a = hn::BitCast(kInts,
+                    hn::InterleaveLower(wide, hn::BitCast(wide, old_a), hn::BitCast(wide, b)));
+    b = hn::BitCast(kInts,
+                    hn::InterleaveUpper(wide, hn::BitCast(wide, old_a), hn::BitCast(wide, b)));
   } else if (2 * kDistance == hn::Lanes(kInts)) {
     a = hn::ConcatLowerLower(kInts, b, old_a);
     b = hn::ConcatUpperUpper(kInts, b, old_a);
@@ -36,35 +50,15 @@ HWY_INLINE void Trade(Ints& a, Ints& b) {
   }
 }
 
+// Every trade but one is its own inverse.
 template <size_t kDistance>
 HWY_INLINE void TradeBack(Ints& a, Ints& b) {
-  if constexpr (kDistance > 2) {
-    Trade<kDistance>(a, b);
+  if constexpr (kDistance == 1 && HWY_TARGET == HWY_AVX2) {
+    const Ints old_a = a;
+    a = hn::InterleaveLower(kInts, old_a, b);
+    b = hn::InterleaveUpper(kInts, old_a, b);
   } else {
-#if HWY_ARCH_X86
-    // One instruction each, which Highway does not offer within blocks.
-    const hn::RebindToFloat<IntTag> floats;
-    const auto x = hn::BitCast(floats, a).raw;
-    const auto y = hn::BitCast(floats, b).raw;
-    using Floats = hn::Vec<decltype(floats)>;
-#if HWY_TARGET == HWY_AVX2
-    a = hn::BitCast(kInts, Floats{_mm256_shuffle_ps(x, y, _MM_SHUFFLE(2, 0, 2, 0))});
-    b = hn::BitCast(kInts, Floats{_mm256_shuffle_ps(x, y, _MM_SHUFFLE(3, 1, 3, 1))});
-#else
-    a = hn::BitCast(kInts, Floats{_mm512_shuffle_ps(x, y, _MM_SHUFFLE(2, 0, 2, 0))});
-    b = hn::BitCast(kInts, Floats{_mm512_shuffle_ps(x, y, _MM_SHUFFLE(3, 1, 3, 1))});
-#endif
-#else
-    if (hn::Lanes(kInts) == 4) {
-      const Ints old_a = a;
-      a = hn::ConcatEven(kInts, b, old_a);
-      b = hn::ConcatOdd(kInts, b, old_a);
-    } else {
-      // Interleaving rotates three bits of a coefficient's place, so three times is not at all.
-      Trade<kDistance>(a, b);
-      Trade<kDistance>(a, b);
-    }
-#endif
+    Trade<kDistance>(a, b);
   }
 }
 
@@ -102,36 +96,34 @@ HWY_INLINE void Butterfly(Ints& a, Ints& b, const auto& twiddle, Ints q) {
   }
 }
 
-// Two layers on four vectors, where w[k] is the twiddle at the longer distance.
+// Two layers on each of two sets of four vectors, where w[j] and w[k] are their twiddles at the
+// longer distance. Taking the sets in step keeps four butterflies under way.
 template <bool kForward>
-HWY_INLINE void TwoLayers(Ints& a, Ints& b, Ints& c, Ints& d, const Factor* w, size_t k, Ints q) {
-  if constexpr (kForward) {
-    Butterfly<true>(a, c, w[k], q);
-    Butterfly<true>(b, d, w[k], q);
-  }
-  Butterfly<kForward>(a, b, w[2 * k], q);
-  Butterfly<kForward>(c, d, w[2 * k + 1], q);
-  if constexpr (!kForward) {
-    Butterfly<false>(a, c, w[k], q);
-    Butterfly<false>(b, d, w[k], q);
-  }
+HWY_INLINE void TwoLayers(Ints& v0, Ints& v1, Ints& v2, Ints& v3, Ints& v4, Ints& v5, Ints& v6,
+                          Ints& v7, const Factor* w, size_t j, size_t k, Ints q) {
+  const auto longer = [&]() HWY_ATTR {
+    Butterfly<kForward>(v0, v2, w[j], q);
+    Butterfly<kForward>(v1, v3, w[j], q);
+    Butterfly<kForward>(v4, v6, w[k], q);
+    Butterfly<kForward>(v5, v7, w[k], q);
+  };
+  if constexpr (kForward) longer();
+  Butterfly<kForward>(v0, v1, w[2 * j], q);
+  Butterfly<kForward>(v2, v3, w[2 * j + 1], q);
+  Butterfly<kForward>(v4, v5, w[2 * k], q);
+  Butterfly<kForward>(v6, v7, w[2 * k + 1], q);
+  if constexpr (!kForward) longer();
 }
 
 template <bool kForward>
 HWY_INLINE void ThreeLayers(Ints& v0, Ints& v1, Ints& v2, Ints& v3, Ints& v4, Ints& v5, Ints& v6,
                             Ints& v7, const Factor* w, size_t k, Ints q) {
-  if constexpr (!kForward) {
-    TwoLayers<false>(v0, v1, v2, v3, w, 2 * k, q);
-    TwoLayers<false>(v4, v5, v6, v7, w, 2 * k + 1, q);
-  }
+  if constexpr (!kForward) TwoLayers<false>(v0, v1, v2, v3, v4, v5, v6, v7, w, 2 * k, 2 * k + 1, q);
   Butterfly<kForward>(v0, v4, w[k], q);
   Butterfly<kForward>(v1, v5, w[k], q);
   Butterfly<kForward>(v2, v6, w[k], q);
   Butterfly<kForward>(v3, v7, w[k], q);
-  if constexpr (kForward) {
-    TwoLayers<true>(v0, v1, v2, v3, w, 2 * k, q);
-    TwoLayers<true>(v4, v5, v6, v7, w, 2 * k + 1, q);
-  }
+  if constexpr (kForward) TwoLayers<true>(v0, v1, v2, v3, v4, v5, v6, v7, w, 2 * k, 2 * k + 1, q);
 }
 
 HWY_INLINE void LoadEach(const int32_t* from, size_t step, auto&... vectors) {
@@ -146,16 +138,18 @@ HWY_INLINE void StoreEach(int32_t* to, size_t step, auto... vectors) {
 template <bool kForward, size_t kLayers>
 HWY_INLINE void Pass(const Factor* HWY_RESTRICT w, size_t blocks, size_t size, const int32_t* in,
                      int32_t* out, Ints q) {
+  const size_t lanes = hn::Lanes(kInts);
   const size_t step = size >> kLayers;
   for (size_t k = blocks; k < 2 * blocks; ++k, in += size, out += size) {
-    for (size_t i = 0; i < step; i += hn::Lanes(kInts)) {
-      Ints v0, v1, v2, v3;
+    for (size_t i = 0; i < step; i += kLayers == 2 ? 2 * lanes : lanes) {
+      Ints v0, v1, v2, v3, v4, v5, v6, v7;
       if constexpr (kLayers == 2) {
         LoadEach(in + i, step, v0, v1, v2, v3);
-        TwoLayers<kForward>(v0, v1, v2, v3, w, k, q);
+        LoadEach(in + i + lanes, step, v4, v5, v6, v7);
+        TwoLayers<kForward>(v0, v1, v2, v3, v4, v5, v6, v7, w, k, k, q);
         StoreEach(out + i, step, v0, v1, v2, v3);
+        StoreEach(out + i + lanes, step, v4, v5, v6, v7);
       } else {
-        Ints v4, v5, v6, v7;
         LoadEach(in + i, step, v0, v1, v2, v3, v4, v5, v6, v7);
         ThreeLayers<kForward>(v0, v1, v2, v3, v4, v5, v6, v7, w, k, q);
         StoreEach(out + i, step, v0, v1, v2, v3, v4, v5, v6, v7);
@@ -178,7 +172,8 @@ HWY_INLINE void LaneLayer(const int32_t* by_lane, Ints q, Ints& a, Ints& b, auto
   const size_t lanes = hn::Lanes(kInts);
   if (kDistance >= lanes) return;
   if constexpr (kForward) Trade<kDistance>(a, b);
-  Butterfly<kForward>(a, b, by_lane + 2 * lanes * (Log2(lanes) - Log2(2 * kDistance)), q);
+  const int32_t* factors = by_lane + 2 * lanes * (Log2(lanes) - Log2(2 * kDistance));
+  Butterfly<kForward>(a, b, LaneFactors<kDistance != 1>{factors}, q);
   if constexpr (!kForward) TradeBack<kDistance>(a, b);
   if constexpr (sizeof...(others) > 0) {
     LaneLayer<kForward, kDistance>(by_lane + WordsPerPair(), q, others...);

@@ -181,7 +181,9 @@ TEST_P(Kem, IsUserKeyBoundsEverySignPatternAndNotOnlyTheNorm) {
     const auto limit = static_cast<int64_t>(n / 256) * params->lattice.norm_bound;
     const MasterPublicKey::State& state = master.public_key().state();
     const auto accepts = [&state](const Poly& s1, const Poly& s2) {
-      return IsUserKey(state.Slack(state.ring.AddProduct(s1, state.ring.ToNtt(s2), state.h), s2));
+      Poly target = state.ring.Multiply(state.ring.ToNtt(s2), state.h);
+      for (size_t i = 0; i < target.size(); ++i) target[i] += s1[i];
+      return IsUserKey(state.Slack(target, s2));
     };
     int short_but_refused = 0;
     for (int round = 0; round < 60; ++round) {

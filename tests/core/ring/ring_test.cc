@@ -26,12 +26,15 @@ class Rings : public test::BackendTest {
     const int32_t q = ring.q();
     const Poly c = test::UniformPoly(ring.n(), -32 * q, 32 * q, generator_);
     const Poly product = ring.Multiply(ring.ToNtt(a), ring.ToNtt(b));
-    const Poly sum = ring.AddProduct(c, ring.ToNtt(a), ring.ToNtt(b));
+    Poly unreduced(ring.n());
+    ring.MultiplyUnreduced(ring.ToNttFrom([&a](int32_t* to) { std::ranges::copy(a, to); }),
+                           ring.ToNtt(b), unreduced);
     const Poly difference = ring.SubtractProduct(c, ring.ToNtt(a), ring.ToNtt(b));
     const std::vector<int64_t> exact = test::SchoolbookProduct(a, b);
     for (size_t i = 0; i < ring.n(); ++i) {
       ASSERT_EQ(product[i], Modulo(exact[i], q, -(q / 2))) << ring.n() << " " << q << " " << i;
-      ASSERT_EQ(sum[i], Modulo(c[i] + exact[i], q, 0));
+      ASSERT_EQ(Modulo(unreduced[i] - exact[i], q, 0), 0);
+      ASSERT_LE(std::abs(unreduced[i]), 160 * q);
       ASSERT_EQ(difference[i], Modulo(c[i] - exact[i], q, -(q / 2)));
     }
   }
@@ -96,7 +99,7 @@ TEST_P(Rings, AutocorrelationIsTheInnerProductWithAShift) {
   }
 }
 
-TEST(Packing, PutsEachBitInItsPlace) {
+TEST(Packing, SignedValuesAreInTwosComplement) {
   std::mt19937_64 generator(5);
   for (const unsigned bits : {4U, 5U, 6U, 8U, 10U, 14U, 16U, 23U}) {
     const int32_t half = 1 << (bits - 1);

@@ -83,8 +83,10 @@ TEST_P(IntegerKernels, BinomialCountsTheBitsOfEveryByte) {
   std::iota(bytes.begin(), bytes.end(), 0);
   std::ranges::shuffle(bytes, generator_);
   for (unsigned eta = 1; eta <= 4; ++eta) {
+    auto narrow = std::bit_cast<std::array<int8_t, kN>>(bytes);
+    kernels().binomial(kN, eta, narrow.data());
     Poly noise(kN);
-    kernels().binomial(kN, eta, bytes.data(), noise.data());
+    kernels().widen(kN, narrow.data(), noise.data());
     for (size_t i = 0; i < kN; ++i) {
       const unsigned kept = (1U << eta) - 1;
       ASSERT_EQ(noise[i], std::popcount(bytes[i] & kept) - std::popcount(bytes[i] / 16U & kept));
@@ -92,14 +94,27 @@ TEST_P(IntegerKernels, BinomialCountsTheBitsOfEveryByte) {
   }
 }
 
+TEST_P(IntegerKernels, PackingPutsEachBitInItsPlaceAndStaysInBounds) {
+  for (unsigned bits = 4; bits <= 23; ++bits) {
+    const Poly a = test::UniformPoly(512, 0, (1 << bits) - 1, generator_);
+    Bytes packed(512 * bits / 8 + 64, 0xa5);
+    kernels().pack(512, bits, a.data(), packed.data());
+    for (size_t bit = 0; bit < 512 * bits; ++bit) {
+      ASSERT_EQ(packed[bit / 8] >> bit % 8 & 1, a[bit / bits] >> bit % bits & 1) << bits;
+    }
+    EXPECT_EQ(std::count(packed.end() - 64, packed.end(), 0xa5), 64);
+    Poly unpacked(512);
+    kernels().unpack(512, bits, packed.data(), unpacked.data());
+    EXPECT_TRUE(std::ranges::equal(unpacked, a)) << bits;
+  }
+}
+
 TEST_P(IntegerKernels, MessageBitsAreReadOnlyAboveTheThreshold) {
   std::array<uint8_t, 32> message;
   for (uint8_t& byte : message) byte = static_cast<uint8_t>(generator_());
   Poly a(kN);
-  std::ranges::fill(a, 10);
-  kernels().add_message(kN, message.data(), 3, a.data());
   for (size_t i = 0; i < kN; ++i) {
-    ASSERT_EQ(a[i], 10 + 3 * (message[i % 256 / 8] >> i % 8 & 1));
+    a[i] = 10 + 3 * (message[i % 256 / 8] >> i % 8 & 1);
     if (generator_() % 2 == 0) a[i] = -a[i];
   }
   std::array<uint8_t, 32> read;
@@ -111,24 +126,41 @@ TEST_P(IntegerKernels, MessageBitsAreReadOnlyAboveTheThreshold) {
   EXPECT_EQ(read, (std::array<uint8_t, 32>{}));
 }
 
-TEST_P(IntegerKernels, CompressionEqualsDivisionForEveryValue) {
-  for (const unsigned bits : {4U, 5U}) {
-    Poly a(kN);
-    int32_t* values = a.data();
-    size_t wrong = 0;
-    for (int32_t first = 0; first < kQ; first += static_cast<int32_t>(kN)) {
-      const int32_t start = std::min(first, kQ - static_cast<int32_t>(kN));
-      std::iota(values, values + kN, start);
-      kernels().compress(kN, kQ, bits, values);
-      for (int32_t i = 0; i < static_cast<int32_t>(kN); ++i) {
-        wrong += values[i] != (((start + i) << bits) + kQ / 2) / kQ % (1 << bits) ? 1 : 0;
-      }
+TEST_P(IntegerKernels, NoiseAndRoundingEqualDivisionForEveryResidue) {
+  std::array<uint8_t, 32> message;
+  for (uint8_t& byte : message) byte = static_cast<uint8_t>(generator_());
+  std::array<int8_t, kN> noise;
+  for (int8_t& value : noise) value = static_cast<int8_t>(static_cast<int>(generator_() % 9) - 4);
+  Poly polys[] = {Poly(kN), Poly(kN), Poly(kN)};
+  int32_t* const u = polys[0].data();
+  int32_t* const v4 = polys[1].data();
+  int32_t* const v5 = polys[2].data();
+  size_t wrong = 0;
+  for (int32_t first = 0; first < kQ; first += static_cast<int32_t>(kN)) {
+    // So that the sums are first, first + 1 and so on, plus multiples of q out to both bounds.
+    for (size_t i = 0; i < kN; ++i) {
+      const int32_t multiple = static_cast<int32_t>((i + static_cast<size_t>(first)) % 317) - 159;
+      u[i] = first + static_cast<int32_t>(i) + multiple * kQ - noise.data()[i];
+      v4[i] = v5[i] = u[i] - (message.data()[i % 256 / 8] >> i % 8 & 1) * (kQ / 2);
     }
-    EXPECT_EQ(wrong, 0);
+    kernels().add_noise(kN, kQ, noise.data(), u);
+    kernels().conceal(kN, kQ, 4, noise.data(), message.data(), v4);
+    kernels().conceal(kN, kQ, 5, noise.data(), message.data(), v5);
+    for (int32_t i = 0; i < static_cast<int32_t>(kN); ++i) {
+      const int32_t sum = (first + i) % kQ;
+      const bool right = u[i] == sum && v4[i] == (16 * sum + kQ / 2) / kQ % 16 &&
+                         v5[i] == (32 * sum + kQ / 2) / kQ % 32;
+      wrong += right ? 0 : 1;
+    }
+  }
+  EXPECT_EQ(wrong, 0);
+}
 
+TEST_P(IntegerKernels, DecompressionRounds) {
+  for (const unsigned bits : {4U, 5U}) {
     const Poly rounded = test::UniformPoly(kN, 0, (1 << bits) - 1, generator_);
-    a = rounded;
-    kernels().decompress(kN, kQ, bits, values);
+    Poly a = rounded;
+    kernels().decompress(kN, kQ, bits, a.data());
     for (size_t i = 0; i < kN; ++i) {
       ASSERT_EQ(a[i], (rounded[i] * kQ + (1 << bits) / 2) / (1 << bits));
     }
