@@ -46,7 +46,7 @@ class SqliteStore final : public Store {
     Job job{.work = work};
     std::unique_lock lock(writes_mutex_);
     waiting_.push_back(&job);
-    batch_ended_.wait(lock, [&] { return job.done || !committing_; });
+    job.turn.wait(lock, [&] { return job.done || !committing_; });
     if (job.done) return job.status;
 
     committing_ = true;
@@ -58,9 +58,11 @@ class SqliteStore final : public Store {
       // Even a refusal falls with the batch: it may rest on another member's lost changes.
       if (!committed.ok()) member->status = committed;
       member->done = true;
+      member->turn.notify_one();
     }
     committing_ = false;
-    batch_ended_.notify_all();
+    // One is enough to run the next batch, and the others sleep until that has ended.
+    if (!waiting_.empty()) waiting_.front()->turn.notify_one();
     return job.status;
   }
 
@@ -69,6 +71,7 @@ class SqliteStore final : public Store {
     const std::function<Status(Transaction&)>& work;
     Status status = {};
     bool done = false;
+    std::condition_variable turn = {};
   };
 
   Status RunBatch(const std::vector<Job*>& batch) {
@@ -110,7 +113,6 @@ class SqliteStore final : public Store {
   const Connection writer_;  // Used by the thread that set committing_.
 
   std::mutex writes_mutex_;
-  std::condition_variable batch_ended_;
   std::vector<Job*> waiting_;
   bool committing_ = false;
 
