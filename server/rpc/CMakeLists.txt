@@ -11,8 +11,8 @@ target_include_directories(nomen_health_proto SYSTEM PUBLIC "${generated}")
 target_link_libraries(nomen_health_proto PUBLIC protobuf::libprotobuf)
 
 nomen_library(nomen_rpc
-  SOURCES admin_service.cc admin_socket.cc authority_service.cc credentials.cc grpc_log.cc
-          listener.cc server.cc worker_pool.cc
+  SOURCES admin_service.cc admin_socket.cc authority_service.cc connections.cc credentials.cc
+          grpc_log.cc listener.cc server.cc worker_pool.cc
   PUBLIC nomen_authority
   PRIVATE nomen_health_proto nomen_profile nomen_proto_status gRPC::grpc++_reflection
-          Threads::Threads)
+          absl::synchronization Threads::Threads)

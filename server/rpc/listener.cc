@@ -42,13 +42,14 @@ bool LeavesEnoughDescriptors(int newest) {
          static_cast<rlim_t>(newest) < limit.rlim_cur - std::min(limit.rlim_cur / 2, kReserve);
 }
 
-void AcceptOne(int listener, const Listener::Handler& handler) {
+void AcceptOne(int listener, Connections& connections, const Listener::Handler& handler) {
   constexpr std::chrono::milliseconds kPause(10);
   const int connection = accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
   if (connection < 0) {
     // For want of descriptors or memory the connection stays queued, and poll would spin.
     if (errno != EAGAIN && errno != ECONNABORTED) std::this_thread::sleep_for(kPause);
-  } else if (LeavesEnoughDescriptors(connection) && TurnOn(connection, IPPROTO_TCP, TCP_NODELAY)) {
+  } else if (LeavesEnoughDescriptors(connection) && TurnOn(connection, IPPROTO_TCP, TCP_NODELAY) &&
+             connections.Add(connection)) {
     handler(listener, connection);
   } else {
     close(connection);
@@ -98,18 +99,25 @@ Listener::~Listener() {
   if (thread_.joinable()) thread_.join();
 }
 
-void Listener::Start(Handler handler) {
-  thread_ = std::thread([this, handler = std::move(handler)] { Run(handler); });
+void Listener::Start(Connections& connections, Handler handler) {
+  thread_ = std::thread(
+      [this, &connections, handler = std::move(handler)] { Run(connections, handler); });
 }
 
-void Listener::Run(const Handler& handler) const {
+void Listener::Run(Connections& connections, const Handler& handler) const {
+  constexpr std::chrono::milliseconds kSweepInterval(1000);
+  std::chrono::steady_clock::time_point next_sweep;
   std::vector<pollfd> watched = {{stop_.get(), POLLIN, 0}};
   for (const os::Descriptor& socket : sockets_) watched.push_back({socket.get(), POLLIN, 0});
   while (true) {
-    if (poll(watched.data(), watched.size(), -1) < 0) continue;
+    if (const auto now = std::chrono::steady_clock::now(); now >= next_sweep) {
+      connections.CutAged();
+      next_sweep = now + kSweepInterval;
+    }
+    if (poll(watched.data(), watched.size(), kSweepInterval.count()) < 0) continue;
     if (watched.front().revents != 0) return;
     for (const pollfd& each : watched) {
-      if (each.revents != 0) AcceptOne(each.fd, handler);
+      if (each.revents != 0) AcceptOne(each.fd, connections, handler);
     }
   }
 }

@@ -14,6 +14,7 @@
 
 #include "core/trust/address.h"
 #include "os/file.h"
+#include "server/rpc/connections.h"
 
 namespace nomen::rpc {
 
@@ -30,12 +31,12 @@ class Listener {
   ~Listener();
 
   // Accepts on a thread of its own. Connections that would leave too few descriptors for the store
-  // and the admin socket are closed at once.
-  void Start(Handler handler);
+  // and the admin socket are closed at once. The rest join `connections`, which must outlive this.
+  void Start(Connections& connections, Handler handler);
 
  private:
   Listener(std::vector<os::Descriptor> sockets, os::Descriptor stop);
-  void Run(const Handler& handler) const;
+  void Run(Connections& connections, const Handler& handler) const;
 
   const std::vector<os::Descriptor> sockets_;
   const os::Descriptor stop_;

@@ -9,6 +9,7 @@
 #include "core/trust/address.h"
 #include "os/file.h"
 #include "server/authority/authority.h"
+#include "server/rpc/connections.h"
 #include "server/rpc/worker_pool.h"
 
 namespace nomen::rpc {
@@ -20,6 +21,7 @@ struct ServerOptions {
   // The caller must hold it alone: a socket that is there is taken for a dead daemon's.
   os::Path state_directory;
   PoolSize pool = PoolSize::ForThisMachine();
+  PeerLimits peers = {};
 };
 
 class Server {

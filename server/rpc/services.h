@@ -11,13 +11,24 @@
 #include "server/rpc/worker_pool.h"
 
 namespace grpc {
+class ServerBuilder;
 class Service;
 }  // namespace grpc
 
 namespace nomen::rpc {
 
-std::unique_ptr<grpc::Service> NewAuthorityService(authority::Authority& authority,
-                                                   WorkerPool& pool);
+class AuthorityService {
+ public:
+  static std::unique_ptr<AuthorityService> AddTo(grpc::ServerBuilder& builder,
+                                                 authority::Authority& authority, WorkerPool& pool);
+
+  virtual ~AuthorityService() = default;
+
+  // Once the server has started.
+  virtual void Start() = 0;
+  // Once the server has shut down or failed to start, and before it is destroyed.
+  virtual void Stop() = 0;
+};
 
 // It has threads of its own, so that it answers while the pool is full.
 std::unique_ptr<grpc::Service> NewAdminService(authority::Authority& authority,

@@ -44,15 +44,15 @@ testing::AssertionResult Is(const Answer& answer, grpc::StatusCode code, std::st
   return testing::AssertionFailure() << "status " << answer.code << ": " << answer.message;
 }
 
-Peer::Peer(const trust::Address& address, const Bundle& trusted) {
+Peer::Peer(const trust::Address& address, const Bundle& trusted, grpc::ChannelArguments arguments) {
   grpc::SslCredentialsOptions tls;
   tls.pem_root_certs = PemOf(trusted.contents().tls_anchors.at(0));
-  grpc::ChannelArguments arguments;
   arguments.SetSslTargetNameOverride(trusted.contents().tls_name);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  channel_ =
-      grpc::CreateCustomChannel("ipv4:" + address.text(), grpc::SslCredentials(tls), arguments);
+  channel_ = grpc::CreateCustomChannel(
+      (address.text().starts_with('[') ? "ipv6:" : "ipv4:") + address.text(),
+      grpc::SslCredentials(tls), arguments);
 }
 
 Answer Peer::GetBundle() const {
@@ -102,11 +102,12 @@ ServedSite::ServedSite()
   Serve();
 }
 
-void ServedSite::Serve(rpc::PoolSize pool) {
+void ServedSite::Serve(rpc::PoolSize pool, rpc::PeerLimits peers) {
   peer_.reset();
   server_.reset();
   Must(Restart());
-  server_ = Must(rpc::Server::Start(authority(), clock, log, {address_, directory.path(), pool}));
+  server_ =
+      Must(rpc::Server::Start(authority(), clock, log, {address_, directory.path(), pool, peers}));
   peer_ = std::make_unique<Peer>(address_, bundle());
 }
 

@@ -4,6 +4,7 @@
 #define NOMEN_TESTS_SERVER_GRPC_PEER_H_
 
 #include <grpcpp/channel.h>
+#include <grpcpp/support/channel_arguments.h>
 #include <grpcpp/support/status.h>
 
 #include <memory>
@@ -28,8 +29,10 @@ testing::AssertionResult Is(const Answer& answer, grpc::StatusCode code,
 class Peer {
  public:
   // Trusts the bundle's anchors alone, and expects its TLS name.
-  Peer(const trust::Address& address, const Bundle& trusted);
+  Peer(const trust::Address& address, const Bundle& trusted, grpc::ChannelArguments arguments = {});
   explicit Peer(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
+
+  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
 
   Answer GetBundle() const;
   Answer Enroll(trust::SignedRequest request) const;
@@ -50,7 +53,7 @@ class ServedSite : public testing::Test, protected Site {
  protected:
   ServedSite();
 
-  void Serve(rpc::PoolSize pool = {.workers = 4, .queue = 16});
+  void Serve(rpc::PoolSize pool = {.workers = 4, .queue = 16}, rpc::PeerLimits peers = {});
   std::string ThisWeek() const;
 
   Answer EnrolOverGrpc(const trust::Invite& invite, const falcon::PrivateKey& device);

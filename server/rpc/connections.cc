@@ -1,0 +1,120 @@
+#include "server/rpc/connections.h"
+
+#include <netdb.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+namespace nomen::rpc {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// The host ends at a zone or a closing bracket, which gRPC escapes with a percent sign.
+std::string KeyOf(std::string_view host, std::string_view port) {
+  return std::string(host.substr(0, host.find_first_of("%]"))).append(" ").append(port);
+}
+
+// Such as "ipv4:192.0.2.7:50000" or "ipv6:%5B2001:db8::7%5D:50000".
+std::string KeyOfPeer(std::string_view peer) {
+  peer.remove_prefix(peer.find(':') + 1);
+  for (const std::string_view bracket : {"%5B", "["}) {
+    if (peer.starts_with(bracket)) peer.remove_prefix(bracket.size());
+  }
+  const size_t colon = peer.rfind(':');
+  return KeyOf(peer.substr(0, colon), peer.substr(colon + 1));
+}
+
+std::optional<std::string> KeyOfSocket(int socket) {
+  sockaddr_storage storage{};
+  auto* address = reinterpret_cast<sockaddr*>(&storage);
+  socklen_t size = sizeof(storage);
+  std::array<char, NI_MAXHOST> host{};
+  std::array<char, NI_MAXSERV> port{};
+  if (getpeername(socket, address, &size) != 0 ||
+      getnameinfo(address, size, host.data(), NI_MAXHOST, port.data(), NI_MAXSERV,
+                  NI_NUMERICHOST | NI_NUMERICSERV) != 0) {
+    return std::nullopt;
+  }
+  return KeyOf(host.data(), port.data());
+}
+
+std::optional<ino_t> InodeOfSocket(int descriptor) {
+  struct stat found {};
+  if (fstat(descriptor, &found) != 0 || !S_ISSOCK(found.st_mode)) return std::nullopt;
+  return found.st_ino;
+}
+
+}  // namespace
+
+// gRPC does not say when it closes a socket, after which the number may be another's. The inode
+// tells them apart.
+struct Connections::Connection {
+  bool IsOpen() const { return InodeOfSocket(socket) == inode; }
+
+  int socket;
+  ino_t inode;
+  Clock::time_point opened = Clock::now();
+  size_t calls = 0;  // 0 once it is cut.
+};
+
+bool Connections::Add(int socket) {
+  const std::optional<std::string> key = KeyOfSocket(socket);
+  const std::optional<ino_t> inode = InodeOfSocket(socket);
+  if (!key || !inode) return false;
+
+  const std::lock_guard lock(mutex_);
+  // The calls of two with one key could not be told apart.
+  if (const auto earlier = table_.find(*key); earlier != table_.end()) Cut(earlier);
+  if (table_.size() >= limits_.connections) {
+    for (auto entry = table_.begin(); entry != table_.end();) {
+      entry = entry->second->IsOpen() ? std::next(entry) : Cut(entry);
+    }
+  }
+  if (table_.size() >= limits_.connections) {
+    Cut(std::ranges::min_element(table_, {}, [](const auto& each) { return each.second->opened; }));
+  }
+  table_.emplace(*key, std::make_shared<Connection>(Connection{socket, *inode}));
+  return true;
+}
+
+Connections::Call Connections::BeginCall(std::string_view peer) {
+  const std::string key = KeyOfPeer(peer);
+  const std::lock_guard lock(mutex_);
+  const auto entry = table_.find(key);
+  if (entry == table_.end()) return nullptr;  // It has been cut, and its calls are ending.
+  std::shared_ptr<Connection> connection = entry->second;
+  ++connection->calls;
+  if (++calls_ > limits_.calls) {
+    Cut(std::ranges::max_element(table_, {}, [](const auto& each) { return each.second->calls; }));
+  }
+  return {nullptr, [this, connection = std::move(connection)](void*) {
+            const std::lock_guard ending(mutex_);
+            if (connection->calls == 0) return;
+            --connection->calls;
+            --calls_;
+          }};
+}
+
+void Connections::CutAged() {
+  const Clock::time_point oldest = Clock::now() - limits_.age;
+  const std::lock_guard lock(mutex_);
+  for (auto entry = table_.begin(); entry != table_.end();) {
+    entry = entry->second->opened < oldest ? Cut(entry) : std::next(entry);
+  }
+}
+
+Connections::Table::iterator Connections::Cut(Table::iterator entry) {
+  Connection& connection = *entry->second;
+  // Should the number pass to another socket between these two steps, that one's client tries
+  // again. Acting on a copy would be worse: closing a copy of the database's drops its locks.
+  if (connection.IsOpen()) shutdown(connection.socket, SHUT_RDWR);
+  calls_ -= std::exchange(connection.calls, 0);
+  return table_.erase(entry);
+}
+
+}  // namespace nomen::rpc

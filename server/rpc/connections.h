@@ -1,0 +1,63 @@
+// Bounds on what the peers of the port can hold, whether or not they keep HTTP/2's rules.
+//
+// gRPC 1.51 has no bound on connections or calls. Its bound on a connection's streams binds only a
+// peer that acknowledges it, and it closes no connection while a write to it is stuck. So the
+// sockets are shut down from here. Room is made for newcomers, since refusing them would let
+// whoever came first keep everyone out.
+
+#ifndef NOMEN_SERVER_RPC_CONNECTIONS_H_
+#define NOMEN_SERVER_RPC_CONNECTIONS_H_
+
+#include <chrono>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+namespace nomen::rpc {
+
+struct PeerLimits {
+  size_t connections = 1024;
+  // Twice as many, so that a connection with one or two calls is never the one with the most.
+  size_t calls = 2048;
+  // A connection is asked to close at half of this age, and is cut at the whole.
+  std::chrono::milliseconds age = std::chrono::minutes(4);
+};
+
+// Thread-safe.
+class Connections {
+ public:
+  // Counts a call for as long as it lives, which must not be longer than this object.
+  using Call = std::shared_ptr<void>;
+
+  explicit Connections(PeerLimits limits) : limits_(limits) {}
+
+  const PeerLimits& limits() const { return limits_; }
+
+  // Before gRPC is given the socket, which gRPC then owns. Over the limit, it cuts the oldest.
+  // False if the peer has gone already.
+  [[nodiscard]] bool Add(int socket);
+
+  // `peer` is as gRPC names it. Over the limit, it cuts the connection with the most calls.
+  Call BeginCall(std::string_view peer);
+
+  // Call it every second or so.
+  void CutAged();
+
+ private:
+  struct Connection;
+  using Table = std::map<std::string, std::shared_ptr<Connection>>;
+
+  Table::iterator Cut(Table::iterator entry);
+
+  const PeerLimits limits_;
+  std::mutex mutex_;
+  Table table_;       // By the peer's host and port. gRPC may have closed some.
+  size_t calls_ = 0;  // Of the connections in the table.
+};
+
+}  // namespace nomen::rpc
+
+#endif  // NOMEN_SERVER_RPC_CONNECTIONS_H_
