@@ -35,28 +35,38 @@ HWY_INLINE Ints MulHigh(Ints a, Ints b, [[maybe_unused]] Ints b_odd) {
 #endif
 }
 
-HWY_INLINE Ints MulShoup(Ints a, Ints value, Ints quotient, Ints quotient_odd, Ints q) {
-  return hn::Sub(hn::Mul(a, value), hn::Mul(MulHigh(a, quotient, quotient_odd), q));
-}
-
-// By one factor in every lane.
-HWY_INLINE Ints MulShoup(Ints a, const Factor& w, Ints q) {
-  const Ints quotient = hn::Set(kInts, w.quotient);
-  return MulShoup(a, hn::Set(kInts, w.value), quotient, quotient, q);
-}
-
 // A vector of values, then one of quotients, then one more word. With kInPairs, each odd lane has
-// the factor of the lane before it.
+// the factor of the lane before it. A plain Factor serves every lane.
 template <bool kInPairs>
 struct LaneFactors {
   const int32_t* words;
 };
 
+HWY_INLINE Ints ValueOf(const Factor& w) { return hn::Set(kInts, w.value); }
+
 template <bool kInPairs>
-HWY_INLINE Ints MulShoup(Ints a, LaneFactors<kInPairs> factors, Ints q) {
-  const int32_t* quotients = factors.words + hn::Lanes(kInts);
-  return MulShoup(a, hn::LoadU(kInts, factors.words), hn::LoadU(kInts, quotients),
-                  hn::LoadU(kInts, quotients + (kInPairs ? 0 : 1)), q);
+HWY_INLINE Ints ValueOf(LaneFactors<kInPairs> w) {
+  return hn::LoadU(kInts, w.words);
+}
+
+// The first half of Shoup's multiplication: an estimate of a w / q.
+HWY_INLINE Ints Quotient(Ints a, const Factor& w) {
+  return MulHigh(a, hn::Set(kInts, w.quotient), hn::Set(kInts, w.quotient));
+}
+
+template <bool kInPairs>
+HWY_INLINE Ints Quotient(Ints a, LaneFactors<kInPairs> w) {
+  const int32_t* quotients = w.words + hn::Lanes(kInts);
+  return MulHigh(a, hn::LoadU(kInts, quotients), hn::LoadU(kInts, quotients + (kInPairs ? 0 : 1)));
+}
+
+// The second half.
+HWY_INLINE Ints Remainder(Ints a, const auto& w, Ints quotient, Ints q) {
+  return hn::Sub(hn::Mul(a, ValueOf(w)), hn::Mul(quotient, q));
+}
+
+HWY_INLINE Ints MulShoup(Ints a, const Factor& w, Ints q) {
+  return Remainder(a, w, Quotient(a, w), q);
 }
 
 HWY_INLINE Ints MulMontgomery(Ints a, Ints b, Ints q, Ints q_inverse) {

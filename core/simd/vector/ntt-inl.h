@@ -83,35 +83,51 @@ inline NttLayout Layout() {
   return layout;
 }
 
-template <bool kForward>
-HWY_INLINE void Butterfly(Ints& a, Ints& b, const auto& twiddle, Ints q) {
-  if constexpr (kForward) {
-    const Ints turned = MulShoup(b, twiddle, q);
-    b = hn::Sub(a, turned);
-    a = hn::Add(a, turned);
-  } else {
-    const Ints difference = hn::Sub(a, b);
-    a = hn::Add(a, b);
-    b = MulShoup(difference, twiddle, q);
-  }
+// Keeps the compiler from moving the work on `a` down to where it is used.
+HWY_INLINE Ints Now(Ints a) {
+#if HWY_ARCH_X86 && !HWY_COMPILER_CLANG
+  asm volatile("" : "+v"(a.raw));
+#endif
+  return a;
+}
+
+// (a, b) = (a + b, a - b), for each pair.
+HWY_INLINE void Cross(Ints& a, Ints& b, auto&... others) {
+  const Ints difference = hn::Sub(a, b);
+  a = hn::Add(a, b);
+  b = difference;
+  if constexpr (sizeof...(others) > 0) Cross(others...);
+}
+
+// Four butterflies, a stage at a time: one after another, each would fill the processor's queue
+// with instructions that wait.
+template <bool kForward, typename W>
+HWY_INLINE void Butterflies(Ints& a0, Ints& b0, const W& w0, Ints& a1, Ints& b1, const W& w1,
+                            Ints& a2, Ints& b2, const W& w2, Ints& a3, Ints& b3, const W& w3,
+                            Ints q) {
+  if constexpr (!kForward) Cross(a0, b0, a1, b1, a2, b2, a3, b3);
+  const Ints k0 = Now(Quotient(b0, w0));
+  const Ints k1 = Now(Quotient(b1, w1));
+  const Ints k2 = Now(Quotient(b2, w2));
+  const Ints k3 = Now(Quotient(b3, w3));
+  b0 = Now(Remainder(b0, w0, k0, q));
+  b1 = Now(Remainder(b1, w1, k1, q));
+  b2 = Now(Remainder(b2, w2, k2, q));
+  b3 = Now(Remainder(b3, w3, k3, q));
+  if constexpr (kForward) Cross(a0, b0, a1, b1, a2, b2, a3, b3);
 }
 
 // Two layers on each of two sets of four vectors, where w[j] and w[k] are their twiddles at the
-// longer distance. Taking the sets in step keeps four butterflies under way.
+// longer distance.
 template <bool kForward>
 HWY_INLINE void TwoLayers(Ints& v0, Ints& v1, Ints& v2, Ints& v3, Ints& v4, Ints& v5, Ints& v6,
                           Ints& v7, const Factor* w, size_t j, size_t k, Ints q) {
   const auto longer = [&]() HWY_ATTR {
-    Butterfly<kForward>(v0, v2, w[j], q);
-    Butterfly<kForward>(v1, v3, w[j], q);
-    Butterfly<kForward>(v4, v6, w[k], q);
-    Butterfly<kForward>(v5, v7, w[k], q);
+    Butterflies<kForward>(v0, v2, w[j], v1, v3, w[j], v4, v6, w[k], v5, v7, w[k], q);
   };
   if constexpr (kForward) longer();
-  Butterfly<kForward>(v0, v1, w[2 * j], q);
-  Butterfly<kForward>(v2, v3, w[2 * j + 1], q);
-  Butterfly<kForward>(v4, v5, w[2 * k], q);
-  Butterfly<kForward>(v6, v7, w[2 * k + 1], q);
+  Butterflies<kForward>(v0, v1, w[2 * j], v2, v3, w[2 * j + 1], v4, v5, w[2 * k], v6, v7,
+                        w[2 * k + 1], q);
   if constexpr (!kForward) longer();
 }
 
@@ -119,10 +135,7 @@ template <bool kForward>
 HWY_INLINE void ThreeLayers(Ints& v0, Ints& v1, Ints& v2, Ints& v3, Ints& v4, Ints& v5, Ints& v6,
                             Ints& v7, const Factor* w, size_t k, Ints q) {
   if constexpr (!kForward) TwoLayers<false>(v0, v1, v2, v3, v4, v5, v6, v7, w, 2 * k, 2 * k + 1, q);
-  Butterfly<kForward>(v0, v4, w[k], q);
-  Butterfly<kForward>(v1, v5, w[k], q);
-  Butterfly<kForward>(v2, v6, w[k], q);
-  Butterfly<kForward>(v3, v7, w[k], q);
+  Butterflies<kForward>(v0, v4, w[k], v1, v5, w[k], v2, v6, w[k], v3, v7, w[k], q);
   if constexpr (kForward) TwoLayers<true>(v0, v1, v2, v3, v4, v5, v6, v7, w, 2 * k, 2 * k + 1, q);
 }
 
@@ -166,18 +179,29 @@ HWY_INLINE size_t Log2(size_t power) { return static_cast<size_t>(std::countr_ze
 // The words of Twiddles::by_lane for one pair of vectors.
 HWY_INLINE size_t WordsPerPair() { return 2 * hn::Lanes(kInts) * Log2(hn::Lanes(kInts)); }
 
-// One layer within vectors, on any number of pairs.
 template <bool kForward, size_t kDistance>
-HWY_INLINE void LaneLayer(const int32_t* by_lane, Ints q, Ints& a, Ints& b, auto&... others) {
+HWY_INLINE void TradeEach(Ints& a, Ints& b, auto&... others) {
+  if constexpr (kForward) {
+    Trade<kDistance>(a, b);
+  } else {
+    TradeBack<kDistance>(a, b);
+  }
+  if constexpr (sizeof...(others) > 0) TradeEach<kForward, kDistance>(others...);
+}
+
+// One layer within vectors.
+template <bool kForward, size_t kDistance>
+HWY_INLINE void LaneLayer(const int32_t* by_lane, Ints q, Ints& v0, Ints& v1, Ints& v2, Ints& v3,
+                          Ints& v4, Ints& v5, Ints& v6, Ints& v7) {
   const size_t lanes = hn::Lanes(kInts);
   if (kDistance >= lanes) return;
-  if constexpr (kForward) Trade<kDistance>(a, b);
-  const int32_t* factors = by_lane + 2 * lanes * (Log2(lanes) - Log2(2 * kDistance));
-  Butterfly<kForward>(a, b, LaneFactors<kDistance != 1>{factors}, q);
-  if constexpr (!kForward) TradeBack<kDistance>(a, b);
-  if constexpr (sizeof...(others) > 0) {
-    LaneLayer<kForward, kDistance>(by_lane + WordsPerPair(), q, others...);
-  }
+  const auto w = [&](size_t pair) HWY_ATTR {
+    const size_t layer = Log2(lanes) - Log2(2 * kDistance);
+    return LaneFactors<kDistance != 1>{by_lane + pair * WordsPerPair() + layer * 2 * lanes};
+  };
+  if constexpr (kForward) TradeEach<true, kDistance>(v0, v1, v2, v3, v4, v5, v6, v7);
+  Butterflies<kForward>(v0, v1, w(0), v2, v3, w(1), v4, v5, w(2), v6, v7, w(3), q);
+  if constexpr (!kForward) TradeEach<false, kDistance>(v0, v1, v2, v3, v4, v5, v6, v7);
 }
 
 template <bool kForward>
