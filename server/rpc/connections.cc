@@ -1,5 +1,6 @@
 #include "server/rpc/connections.h"
 
+#include <malloc.h>
 #include <netdb.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -49,6 +50,12 @@ std::optional<ino_t> InodeOfSocket(int descriptor) {
   return found.st_ino;
 }
 
+// Unlike the resident size, it falls when memory is freed. It sees glibc's allocator alone.
+size_t HeapInUse() {
+  const struct mallinfo2 heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+}
+
 }  // namespace
 
 // gRPC does not say when it closes a socket, after which the number may be another's. The inode
@@ -68,6 +75,7 @@ bool Connections::Add(int socket) {
   if (!key || !inode) return false;
 
   const std::lock_guard lock(mutex_);
+  if (shedding_) return false;
   // The calls of two with one key could not be told apart.
   if (const auto earlier = table_.find(*key); earlier != table_.end()) Cut(earlier);
   if (table_.size() >= limits_.connections) {
@@ -100,11 +108,14 @@ Connections::Call Connections::BeginCall(std::string_view peer) {
           }};
 }
 
-void Connections::CutAged() {
+void Connections::Sweep() {
+  const bool full = HeapInUse() > limits_.heap;
   const Clock::time_point oldest = Clock::now() - limits_.age;
   const std::lock_guard lock(mutex_);
+  if (full && !shedding_) log_.Warn("the heap is over its limit; cutting every connection");
+  shedding_ = full;
   for (auto entry = table_.begin(); entry != table_.end();) {
-    entry = entry->second->opened < oldest ? Cut(entry) : std::next(entry);
+    entry = full || entry->second->opened < oldest ? Cut(entry) : std::next(entry);
   }
 }
 

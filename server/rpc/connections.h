@@ -8,6 +8,7 @@
 #ifndef NOMEN_SERVER_RPC_CONNECTIONS_H_
 #define NOMEN_SERVER_RPC_CONNECTIONS_H_
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <map>
@@ -15,6 +16,9 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <thread>
+
+#include "server/authority/log.h"
 
 namespace nomen::rpc {
 
@@ -22,6 +26,10 @@ struct PeerLimits {
   size_t connections = 1024;
   // Twice as many, so that a connection with one or two calls is never the one with the most.
   size_t calls = 2048;
+  // Bytes of the whole process's heap. gRPC can read calls faster than it shows them to us, and
+  // queues them without bound, so that only their memory tells of them.
+  size_t heap =
+      std::max(size_t{320} << 20, (size_t{8} << 20) * std::thread::hardware_concurrency());
   // A connection is asked to close at half of this age, and is cut at the whole.
   std::chrono::milliseconds age = std::chrono::minutes(4);
 };
@@ -32,19 +40,20 @@ class Connections {
   // Counts a call for as long as it lives, which must not be longer than this object.
   using Call = std::shared_ptr<void>;
 
-  explicit Connections(PeerLimits limits) : limits_(limits) {}
+  Connections(PeerLimits limits, authority::Log& log) : limits_(limits), log_(log) {}
 
   const PeerLimits& limits() const { return limits_; }
 
   // Before gRPC is given the socket, which gRPC then owns. Over the limit, it cuts the oldest.
-  // False if the peer has gone already.
+  // False if the peer has gone already, or the heap is over its limit.
   [[nodiscard]] bool Add(int socket);
 
   // `peer` is as gRPC names it. Over the limit, it cuts the connection with the most calls.
   Call BeginCall(std::string_view peer);
 
-  // Call it every second or so.
-  void CutAged();
+  // Cuts those that are too old, or all of them if the heap is over its limit.
+  static constexpr std::chrono::milliseconds kSweepInterval{50};
+  void Sweep();
 
  private:
   struct Connection;
@@ -53,7 +62,9 @@ class Connections {
   Table::iterator Cut(Table::iterator entry);
 
   const PeerLimits limits_;
+  authority::Log& log_;
   std::mutex mutex_;
+  bool shedding_ = false;
   Table table_;       // By the peer's host and port. gRPC may have closed some.
   size_t calls_ = 0;  // Of the connections in the table.
 };

@@ -105,16 +105,16 @@ void Listener::Start(Connections& connections, Handler handler) {
 }
 
 void Listener::Run(Connections& connections, const Handler& handler) const {
-  constexpr std::chrono::milliseconds kSweepInterval(1000);
+  constexpr std::chrono::milliseconds kInterval = Connections::kSweepInterval;
   std::chrono::steady_clock::time_point next_sweep;
   std::vector<pollfd> watched = {{stop_.get(), POLLIN, 0}};
   for (const os::Descriptor& socket : sockets_) watched.push_back({socket.get(), POLLIN, 0});
   while (true) {
     if (const auto now = std::chrono::steady_clock::now(); now >= next_sweep) {
-      connections.CutAged();
-      next_sweep = now + kSweepInterval;
+      connections.Sweep();
+      next_sweep = now + kInterval;
     }
-    if (poll(watched.data(), watched.size(), kSweepInterval.count()) < 0) continue;
+    if (poll(watched.data(), watched.size(), kInterval.count()) < 0) continue;
     if (watched.front().revents != 0) return;
     for (const pollfd& each : watched) {
       if (each.revents != 0) AcceptOne(each.fd, connections, handler);

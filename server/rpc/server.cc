@@ -108,12 +108,12 @@ void SetLimits(grpc::ServerBuilder& builder, Connections& connections) {
 
 class GrpcServer final : public Server {
  public:
-  GrpcServer(authority::Authority& authority, const ServerOptions& options, AdminSocket socket,
-             std::shared_ptr<grpc::ServerCredentials> credentials)
+  GrpcServer(authority::Authority& authority, authority::Log& log, const ServerOptions& options,
+             AdminSocket socket, std::shared_ptr<grpc::ServerCredentials> credentials)
       : authority_(authority),
         socket_(std::move(socket)),
         credentials_(std::move(credentials)),
-        connections_(options.peers),
+        connections_(options.peers, log),
         pool_(options.pool),
         admin_service_(NewAdminService(authority, options.listen.text())) {}
 
@@ -190,8 +190,8 @@ Result<std::unique_ptr<Server>> Server::Start(authority::Authority& authority,
   PrepareGrpc();
   NOMEN_ASSIGN(AdminSocket socket, AdminSocket::In(options.state_directory));
   NOMEN_ASSIGN(auto credentials, RenewingCredentials(authority, clock, log));
-  auto server =
-      std::make_unique<GrpcServer>(authority, options, std::move(socket), std::move(credentials));
+  auto server = std::make_unique<GrpcServer>(authority, log, options, std::move(socket),
+                                             std::move(credentials));
   NOMEN_TRY(server->ListenToAll(options.listen));
   NOMEN_TRY(server->ListenToOwner());
   return server;

@@ -1,8 +1,11 @@
 // What a peer can hold of the daemon, when it stalls or sends too much.
 
 #include <grpcpp/generic/generic_stub.h>
+#include <malloc.h>
 
+#include <cstdlib>
 #include <deque>
+#include <thread>
 
 #include "tests/server/grpc_peer.h"
 
@@ -107,6 +110,26 @@ TEST_F(LimitsTest, AConnectionEndsAtItsAgeThoughACallIsOpen) {
   stalled.Start(kGetBundle);
   EXPECT_EQ(stalled.Ending(), grpc::UNAVAILABLE);
   EXPECT_TRUE(Is(peer_->GetBundle(), grpc::OK));
+}
+
+TEST_F(LimitsTest, WhileTheHeapIsOverItsLimitNobodyIsConnected) {
+  constexpr size_t kLimit = size_t{256} << 20;
+  Serve(kPool, {.heap = kLimit});
+  StalledPeer stalled(address_, bundle());
+  stalled.Start(kGetBundle);
+  std::unique_ptr<void, decltype(&std::free)> ballast(std::malloc(kLimit), std::free);
+  if (mallinfo2().hblkhd < kLimit) GTEST_SKIP() << "a sanitizer has replaced the allocator";
+  EXPECT_EQ(stalled.Ending(), grpc::UNAVAILABLE);
+  EXPECT_TRUE(Is(peer_->GetBundle(), grpc::UNAVAILABLE));
+  EXPECT_THAT(log.text(), testing::HasSubstr("the heap is over its limit"));
+
+  ballast.reset();
+  bool served = false;
+  for (int attempt = 0; attempt < 600 && !served; ++attempt) {
+    std::this_thread::sleep_for(rpc::Connections::kSweepInterval);
+    served = Peer(address_, bundle()).GetBundle().code == grpc::OK;
+  }
+  EXPECT_TRUE(served);
 }
 
 TEST_F(LimitsTest, AHugeRequestIsStoppedBeforeItsEnd) {
