@@ -119,7 +119,9 @@ Status CheckPrivateDirectory(const Path& directory, Owner owner) {
     return SystemError("look at", directory);
   }
   const uid_t user = geteuid();
-  if (found.st_uid != user && (owner == Owner::kThisUser || user != 0)) {
+  const bool guest = (owner == Owner::kAnyoneForRoot && user == 0) ||
+                     (owner == Owner::kThisUserOrRoot && found.st_uid == 0);
+  if (found.st_uid != user && !guest) {
     return Error(Code::kInvalidInput, directory.string() + " belongs to another user",
                  "run this as its owner, or choose a directory of your own");
   }

@@ -59,8 +59,9 @@ Status MakePrivateDirectory(const Path& directory);
 
 // Fails with kInvalidInput if someone else could replace what is in `directory`: its group or
 // others may write there, or it is another user's. With kAnyoneForRoot, root may be a guest in
-// another user's. A directory that does not exist passes.
-enum class Owner { kThisUser, kAnyoneForRoot };
+// another user's, and with kThisUserOrRoot anyone in root's. A directory that does not exist
+// passes.
+enum class Owner { kThisUser, kThisUserOrRoot, kAnyoneForRoot };
 Status CheckPrivateDirectory(const Path& directory, Owner owner = Owner::kThisUser);
 
 // Takes an exclusive lock on a file, which it creates, until the descriptor closes. With kFail, a
