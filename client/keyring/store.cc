@@ -37,6 +37,7 @@ class DirectoryStore final : public Store {
   explicit DirectoryStore(os::Path home) : home_(std::move(home)) {}
 
   Result<std::optional<SecretBytes>> Read(const std::string& name) const override {
+    NOMEN_TRY(CheckHome());
     const os::Path path = home_ / name;
     const os::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file.valid() && errno == ENOENT) return std::nullopt;
@@ -47,6 +48,7 @@ class DirectoryStore final : public Store {
   }
 
   Result<std::vector<std::string>> List(const std::string& folder) const override {
+    NOMEN_TRY(CheckHome());
     const os::Path path = home_ / folder;
     std::vector<std::string> names;
     std::error_code error;
@@ -65,6 +67,7 @@ class DirectoryStore final : public Store {
   // Each call opens the lock file anew, so the lock also holds between threads.
   Status Exclusively(const std::function<Status()>& change) override {
     NOMEN_TRY(os::MakePrivateDirectory(home_));
+    NOMEN_TRY(CheckHome());
     NOMEN_ASSIGN(const os::Descriptor lock, os::LockFile(home_ / "lock", os::IfLocked::kWait));
     return change();
   }
@@ -103,6 +106,14 @@ class DirectoryStore final : public Store {
   std::string Describe(const std::string& name) const override { return home_ / name; }
 
  private:
+  // Whoever can change the keyring chooses the authority that messages are encrypted under. Root
+  // can anyway, and may provide one for a service to read.
+  Status CheckHome() const {
+    const Status status = os::CheckPrivateDirectory(home_, os::Owner::kThisUserOrRoot);
+    if (status.ok()) return {};
+    return Error(Code::kFailed, status.error().message, status.error().hint);
+  }
+
   const os::Path home_;
 };
 

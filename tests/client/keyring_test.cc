@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <map>
@@ -66,6 +67,45 @@ std::string WhyNoKey(const Keyring& keyring, std::string_view message,
   const Result<std::string> opened = OpenedBy(keyring, message, options);
   if (opened.code() != Code::kNoKey) return "(another outcome)";
   return opened.error().message + " / " + opened.error().hint;
+}
+
+TEST(KeyringDirectory, IsRefusedIfOthersCanWriteToIt) {
+  const test::ScratchDirectory scratch;
+  Keyring keyring = Keyring::InDirectory(scratch / "home");
+  Must(keyring.Trust(Authority().bundle()));
+  for (const mode_t mode : {0770U, 0702U, 01777U}) {
+    ASSERT_EQ(chmod((scratch / "home").c_str(), mode), 0);
+    ASSERT_EQ(keyring.Authorities().code(), Code::kFailed);
+    EXPECT_THAT(keyring.Authorities().error().hint, HasSubstr("chmod go-w"));
+    const Result<Bundle> bundle = keyring.home().GetBundle(Id());
+    ASSERT_EQ(bundle.code(), Code::kFailed);
+    EXPECT_THAT(bundle.error().hint, HasSubstr("chmod go-w"));
+    EXPECT_EQ(keyring.home().FinishEnrolment(Id(), DeviceOf(kBob)).code(), Code::kFailed);
+  }
+  ASSERT_EQ(chmod((scratch / "home").c_str(), 0755), 0);
+  EXPECT_EQ(Must(keyring.Authorities()).size(), 1U);
+}
+
+TEST(KeyringDirectory, MayBeRootsButNoOtherUsers) {
+  if (geteuid() != 0) GTEST_SKIP() << "only root can act as two users";
+  constexpr uid_t kService = 65534;
+  const test::ScratchDirectory scratch;
+  Keyring keyring = Keyring::InDirectory(scratch / "home");
+  Must(keyring.Trust(Authority().bundle()));
+  AddKey(keyring, kBob);
+  const std::string message = MessageTo(kBob);
+  fs::permissions(scratch / "", fs::perms(0755));
+  for (const auto& entry : fs::recursive_directory_iterator(scratch / "")) {
+    fs::permissions(entry, fs::perms(0755));
+  }
+  ASSERT_EQ(seteuid(kService), 0);
+  const Result<std::string> opened = OpenedBy(keyring, message);
+  ASSERT_EQ(seteuid(0), 0);
+  EXPECT_EQ(Must(opened), kBob);
+
+  ASSERT_EQ(chown((scratch / "home").c_str(), kService, kService), 0);
+  ASSERT_EQ(keyring.Authorities().code(), Code::kFailed);
+  EXPECT_THAT(keyring.Authorities().error().message, HasSubstr("belongs to another user"));
 }
 
 // What holds of both kinds.

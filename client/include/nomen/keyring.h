@@ -47,7 +47,9 @@ struct Decrypted {
 // call fails with kFailed if a file that it needs is unreadable or damaged, or cannot be written.
 class Keyring {
  public:
-  // The directory is made by the first call that writes. Reading needs no write access.
+  // The directory is made by the first call that writes. Reading needs no write access. Every call
+  // fails with kFailed if it belongs to a user other than this one or root, or if others may write
+  // to it.
   static Keyring InDirectory(const std::filesystem::path& home);
 
   // Gone with its last copy, device keys and all.
