@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <unistr.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <optional>
@@ -18,6 +19,9 @@ namespace nomen::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+// A smaller file would not repay a thread and its buffers.
+constexpr size_t kWriteBehindFrom = 8 * WriteBehind::kBlockSize;
 
 Error SameAsInput(const std::string& name, const Input& input) {
   return {Code::kInvalidInput,
@@ -145,7 +149,21 @@ Status Output::WriteAll(ByteView bytes) {
   return {};
 }
 
+// Only a staged file is written behind: nobody is waiting to read it.
+Status Output::WriteStaged(ByteView bytes) {
+  if (staged_size_ < kWriteBehindFrom) {
+    const size_t count = std::min(bytes.size(), kWriteBehindFrom - staged_size_);
+    NOMEN_TRY(WriteAll(bytes.first(count)));
+    bytes = bytes.subspan(count);
+    staged_size_ += count;
+    if (staged_size_ == kWriteBehindFrom)
+      behind_ = WriteBehind::Start(staged_->descriptor(), name_);
+  }
+  return behind_ != nullptr ? behind_->Write(bytes) : WriteAll(bytes);
+}
+
 Status Output::Write(ByteView bytes) {
+  if (staged_ != nullptr) return WriteStaged(bytes);
   if (!terminal_) return WriteAll(bytes);
   unshown_.insert(unshown_.end(), bytes.begin(), bytes.end());
   const std::optional<size_t> size = PlainTextSize(unshown_);
@@ -157,6 +175,7 @@ Status Output::Write(ByteView bytes) {
 
 Status Output::Commit() {
   if (!unshown_.empty()) return BinaryOnTerminal("the plaintext is not plain text");
+  if (behind_ != nullptr) NOMEN_TRY(behind_->Finish());
   return staged_ != nullptr ? staged_->Commit() : Status();
 }
 

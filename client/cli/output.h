@@ -9,6 +9,7 @@
 
 #include "client/cli/input.h"
 #include "client/cli/staged_file.h"
+#include "client/cli/write_behind.h"
 #include "nomen/stream.h"
 #include "os/file.h"
 
@@ -35,11 +36,15 @@ class Output final : public Sink {
   static Result<Output> Direct(std::string name, os::Descriptor file, Content content,
                                const Input& input);
   Status WriteAll(ByteView bytes);
+  Status WriteStaged(ByteView bytes);
 
   std::string name_;
   // One of these two.
   os::Descriptor direct_;
   std::unique_ptr<StagedFile> staged_;
+
+  size_t staged_size_ = 0;               // Counted only until `behind_` takes over.
+  std::unique_ptr<WriteBehind> behind_;  // After `staged_`, so that it ends first.
 
   bool terminal_ = false;
   WipedVector<uint8_t> unshown_;  // The start of a character that a write cut in two.

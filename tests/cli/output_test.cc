@@ -100,6 +100,47 @@ TEST_F(Output, IsAsSafeWhereEveryFileNeedsAName) {
   }).get();
 }
 
+// From 8 MiB on, a second thread writes blocks of 1 MiB from a ring of four.
+TEST_F(Output, IsWholeWhenLarge) {
+  sh_.Do("seq 3000000 > numbers");
+  for (const int size : {8 << 20, (8 << 20) + 1, 9 << 20, (19 << 20) + 12345}) {
+    sh_.Do("head -c " + std::to_string(size) + " numbers > large");
+    EXPECT_THAT(sh_("nomen encrypt -r me -o m large && nomen decrypt -o out m && cmp out large"),
+                Prints(""))
+        << size;
+  }
+}
+
+TEST_F(Output, IsNotReplacedWhenALateWriteFails) {
+  sh_.Do("head -c 16500K /dev/zero > large; nomen encrypt -r me -o m large; echo old > out");
+  // In an early block, in the last whole one, and in the rest.
+  for (const std::string kib : {"9000", "16000", "16400"}) {
+    EXPECT_THAT(sh_("ulimit -f " + kib + "; nomen decrypt -o out m"), Fails(1, "cannot write out"));
+  }
+  EXPECT_THAT(sh_("head -c -1 m | nomen decrypt -o out"), Fails(3, "cut short"));
+  EXPECT_EQ(sh_.Read("out"), "old\n");
+  EXPECT_THAT(sh_.Files(), ElementsAre("large", "m", "message", "out", "plain"));
+}
+
+TEST_F(Output, TakesASecondThreadOnlyWhenLargeAndStillLeavesNothing) {
+  std::async(std::launch::async, [this] {
+    ASSERT_TRUE(DenyUnnamedFiles());
+    const Pipe pipe;
+    Command command = sh_.Nomen({"encrypt", "-r", "me", "-o", "out"});
+    command.input_descriptor = pipe.read_end.get();
+    Process process(command);
+    const auto threads_after = [&](size_t more) {
+      Must(os::WriteFully(pipe.write_end.get(), "pipe", Bytes(more)));
+      return std::ranges::distance(
+          std::filesystem::directory_iterator("/proc/" + std::to_string(process.id()) + "/task"));
+    };
+    const auto at_first = threads_after(4 << 20);
+    EXPECT_GT(threads_after(8 << 20), at_first);
+    EXPECT_EQ(process.Stop(SIGTERM).status, 128 + SIGTERM);
+    EXPECT_THAT(sh_.Files(), ElementsAre("message", "plain"));
+  }).get();
+}
+
 TEST_F(Output, HasTheRightMode) {
   EXPECT_THAT(sh_("umask 0; nomen decrypt -o a message; stat -c %a a"), Prints("600\n"));
   EXPECT_THAT(sh_("chmod 666 a; nomen decrypt -o a message; stat -c %a a"), Prints("600\n"));
