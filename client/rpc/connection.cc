@@ -44,7 +44,7 @@ Connection::Connection(const Network& network, const Bundle& bundle,
 }
 
 Result<Bytes> Connection::Try(Method method, trust::SignedRequest request, const Check& check,
-                              size_t addresses_left) {
+                              size_t shares) {
   if (channel_ == nullptr) {
     std::optional<TlsTrust> tls;
     if (bundle_.has_value()) {
@@ -54,8 +54,9 @@ Result<Bytes> Connection::Try(Method method, trust::SignedRequest request, const
   }
   // An equal share of the time, so that an address which never answers leaves some for the rest.
   const Deadline now = Deadline::clock::now();
-  const Deadline deadline = now + (network_.deadline - now) / static_cast<int>(addresses_left);
+  const Deadline deadline = now + (network_.deadline - now) / static_cast<int>(shares);
   Result<Bytes> reply = channel_->Call(method, request, deadline);
+  if (!reply.ok() && channel_->FailedToConnect()) unconnected_.push_back(addresses_[current_]);
   if (reply.ok() && check) NOMEN_TRY(check(*reply));
   // Anyone could be speaking, so this is no refusal by the authority and no advice to pass on.
   if (!reply.ok() && !bundle_.has_value()) {
@@ -68,20 +69,25 @@ Result<Bytes> Connection::Try(Method method, trust::SignedRequest request, const
 Result<Bytes> Connection::Call(Method method, trust::SignedRequest request, const Check& check) {
   for (milliseconds ceiling = kFirstPause;; ceiling = std::min(2 * ceiling, kLongestPause)) {
     std::string failures;
+    std::string hint;
     bool overloaded = false;
+    unconnected_.clear();
     for (size_t left = addresses_.size(); left > 0; --left) {
-      Result<Bytes> reply = Try(method, request, check, left);
+      // The caller needs some time too, if it is to go back to an address that did not connect.
+      Result<Bytes> reply = Try(method, request, check, left + (unconnected_.empty() ? 0 : 1));
       if (reply.code() != Code::kUnavailable && reply.code() != Code::kOverloaded) return reply;
       overloaded = overloaded || reply.code() == Code::kOverloaded;
       failures.append(failures.empty() ? "" : "; ").append(addresses_[current_].text());
       failures.append(": ").append(reply.error().message);
+      if (hint.empty()) hint = reply.error().hint;
       // An overloaded server is spared a new handshake for each try.
       if (addresses_.size() > 1 || reply.code() == Code::kUnavailable) channel_.reset();
       current_ = (current_ + 1) % addresses_.size();
     }
     if (!overloaded) {
-      return Error(Code::kUnavailable, failures,
-                   "check the network and that the authority is serving, then try again");
+      if (hint.empty())
+        hint = "check the network and that the authority is serving, then try again";
+      return Error(Code::kUnavailable, failures, hint);
     }
     NOMEN_ASSIGN(const milliseconds pause, Jittered(ceiling, network_.random));
     if (Deadline::clock::now() + pause >= network_.deadline) {

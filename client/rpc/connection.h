@@ -41,13 +41,16 @@ class Connection {
   // is overloaded it goes round again, after a random pause, until the deadline.
   Result<Bytes> Call(Method method, trust::SignedRequest request = {}, const Check& check = {});
 
+  // The addresses to which the last call could not connect, perhaps for their certificates.
+  const std::vector<trust::Address>& unconnected() const { return unconnected_; }
+
  private:
-  Result<Bytes> Try(Method method, trust::SignedRequest request, const Check& check,
-                    size_t addresses_left);
+  Result<Bytes> Try(Method method, trust::SignedRequest request, const Check& check, size_t shares);
 
   Network network_;
   std::optional<Bundle> bundle_;
   std::vector<trust::Address> addresses_;
+  std::vector<trust::Address> unconnected_;
   size_t current_ = 0;
   std::unique_ptr<Channel> channel_;  // To the current address, once it has been tried.
 };

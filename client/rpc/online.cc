@@ -1,6 +1,7 @@
 #include "client/rpc/online.h"
 
 #include <grpcpp/create_channel.h>
+#include <grpcpp/resource_quota.h>
 #include <grpcpp/security/credentials.h>
 
 #include <string>
@@ -20,6 +21,9 @@ namespace {
 // The largest reply is a bundle in its protobuf field.
 constexpr int kMaxReplySize = Bundle::kMaxSize + 1024;
 
+// gRPC checks that limit only once it holds the whole reply. Past this quota it drops the call.
+constexpr size_t kBufferBytes = 2 * Bundle::kMaxSize;
+
 // gRPC tells of a failed connection in layers, of which the last says what happened.
 Error Shortened(Error error) {
   if (error.message.starts_with("failed to connect to all addresses")) {
@@ -29,6 +33,10 @@ Error Shortened(Error error) {
     error.message = "the host name was not found";
   } else if (error.message == "Deadline Exceeded") {
     error.message = "no answer came in time";
+  } else if (error.message.starts_with("Received message larger than max") ||
+             error.message == "Buffers full") {
+    // These come with the status of overload, but asking again would only bring the same.
+    return {Code::kUnavailable, "its reply is too large", "check the address"};
   }
   return error;
 }
@@ -49,7 +57,7 @@ Result<Bytes> ReplyOf(const grpc::Status& status, const std::string& field) {
 class GrpcChannel final : public Channel {
  public:
   GrpcChannel(const std::shared_ptr<grpc::Channel>& channel, bool verified)
-      : stub_(channel), verified_(verified) {}
+      : channel_(channel), stub_(channel), verified_(verified) {}
 
   Result<Bytes> Call(Method method, trust::SignedRequest request, Deadline deadline) override {
     NOMEN_CHECK(verified_ || method == Method::kGetBundle);
@@ -72,7 +80,12 @@ class GrpcChannel final : public Channel {
     return ReplyOf(status, reply.sealed_reply());
   }
 
+  bool FailedToConnect() const override {
+    return channel_->GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_TRANSIENT_FAILURE;
+  }
+
  private:
+  const std::shared_ptr<grpc::Channel> channel_;
   v1::AuthorityService::Stub stub_;
   const bool verified_;
 };
@@ -105,6 +118,10 @@ class Linked final : public Online {
                                         const std::optional<TlsTrust>& tls) const override {
     grpc::ChannelArguments arguments;
     arguments.SetMaxReceiveMessageSize(kMaxReplySize);
+    arguments.SetResourceQuota(grpc::ResourceQuota().Resize(kBufferBytes));
+    // A small reply could inflate to any size. The first setting only refuses it afterwards.
+    arguments.SetInt(GRPC_COMPRESSION_CHANNEL_ENABLED_ALGORITHMS_BITSET, 1 << GRPC_COMPRESS_NONE);
+    arguments.SetInt(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
     // A shared connection would carry its back-off over from an earlier failure.
     arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
     // DNS has no say in how calls are made.

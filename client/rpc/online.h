@@ -36,6 +36,10 @@ class Channel {
 
   // One try. kGetBundle takes an empty request.
   virtual Result<Bytes> Call(Method method, trust::SignedRequest request, Deadline deadline) = 0;
+
+  // Whether the last call failed for want of a connection. gRPC reports only the last failure among
+  // a host's IP addresses, so a failed handshake cannot be told from the other causes.
+  virtual bool FailedToConnect() const = 0;
 };
 
 // Thread-safe.

@@ -1,6 +1,7 @@
 #include "client/rpc/session.h"
 
 #include <string>
+#include <vector>
 
 #include "core/base/check.h"
 #include "core/trust/enrolment.h"
@@ -41,17 +42,44 @@ Result<Session> Session::FirstContact(const Network& network, const trust::Addre
   // Before its anchors are trusted: an old bundle may hold one that has since been dropped.
   if (floor.has_value()) NOMEN_TRY(CheckNotOlder(bundle, *floor));
   Session session(network, bundle, address);
+  session.made_first_contact_ = true;
   NOMEN_TRY(session.RefreshBundle());
   return session;
 }
 
+Status Session::Adopt(ByteView reply) {
+  NOMEN_ASSIGN(Bundle bundle, AuthenticBundle(reply, bundle_.fingerprint()));
+  NOMEN_TRY(CheckNotOlder(bundle, bundle_));
+  bundle_ = std::move(bundle);
+  return {};
+}
+
+// Anyone could be answering, so nothing counts but a later bundle that the authority has signed.
+bool Session::LearnNewAnchors() {
+  const std::vector<trust::Address> addresses = connection_->unconnected();
+  if (addresses.empty() || std::exchange(made_first_contact_, true)) return false;
+  int left = static_cast<int>(addresses.size());
+  for (const trust::Address& address : addresses) {
+    const Deadline now = Deadline::clock::now();
+    const Network share{network_.online, network_.random, now + (network_.deadline - now) / left--};
+    const Result<Bytes> reply = Connection(share, address).Call(Method::kGetBundle);
+    if (reply.ok() && Adopt(*reply).ok() && bundle_.serial() > anchors_serial_) {
+      connection_ = std::make_unique<Connection>(network_, bundle_, address);
+      return true;
+    }
+  }
+  return false;
+}
+
+Result<Bytes> Session::Call(Method method, trust::SignedRequest request,
+                            const Connection::Check& check) {
+  Result<Bytes> reply = connection_->Call(method, request, check);
+  if (reply.code() != Code::kUnavailable || !LearnNewAnchors()) return reply;
+  return connection_->Call(method, request, check);
+}
+
 Status Session::RefreshBundle() {
-  NOMEN_TRY(connection_.Call(Method::kGetBundle, {}, [this](ByteView reply) -> Status {
-    NOMEN_ASSIGN(Bundle bundle, AuthenticBundle(reply, bundle_.fingerprint()));
-    NOMEN_TRY(CheckNotOlder(bundle, bundle_));
-    bundle_ = std::move(bundle);
-    return {};
-  }));
+  NOMEN_TRY(Call(Method::kGetBundle, {}, [this](ByteView reply) { return Adopt(reply); }));
   return {};
 }
 
@@ -62,8 +90,8 @@ Status Session::CatchUp(const trust::Standing& standing) {
 Result<trust::Standing> Session::Enroll(const trust::Invite& invite,
                                         const falcon::PrivateKey& device_key) {
   NOMEN_ASSIGN(const trust::PendingEnrolment pending,
-               trust::PendingEnrolment::ByInvite(bundle_, invite, device_key, random_));
-  NOMEN_ASSIGN(const Bytes reply, connection_.Call(Method::kEnroll, pending.request()));
+               trust::PendingEnrolment::ByInvite(bundle_, invite, device_key, network_.random));
+  NOMEN_ASSIGN(const Bytes reply, Call(Method::kEnroll, pending.request()));
   NOMEN_ASSIGN(trust::Standing standing, pending.OpenReply(reply));
   NOMEN_TRY(CatchUp(standing));
   return standing;
@@ -71,9 +99,10 @@ Result<trust::Standing> Session::Enroll(const trust::Invite& invite,
 
 Result<trust::KeyReply> Session::GetKeys(trust::Wanted wanted,
                                          const falcon::PrivateKey& device_key) {
-  NOMEN_ASSIGN(const trust::PendingKeyRequest pending,
-               trust::PendingKeyRequest::Sign(bundle_, std::move(wanted), device_key, random_));
-  NOMEN_ASSIGN(const Bytes reply, connection_.Call(Method::kGetKeys, pending.request()));
+  NOMEN_ASSIGN(
+      const trust::PendingKeyRequest pending,
+      trust::PendingKeyRequest::Sign(bundle_, std::move(wanted), device_key, network_.random));
+  NOMEN_ASSIGN(const Bytes reply, Call(Method::kGetKeys, pending.request()));
   NOMEN_ASSIGN(trust::KeyReply opened, pending.OpenReply(reply));
   NOMEN_TRY(CatchUp(opened.standing));
   return opened;

@@ -3,6 +3,8 @@
 #ifndef NOMEN_CLIENT_RPC_SESSION_H_
 #define NOMEN_CLIENT_RPC_SESSION_H_
 
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -14,12 +16,16 @@
 
 namespace nomen::rpc {
 
-// For one thread. Its bundle only ever moves forward.
+// For one thread. Its bundle only ever moves forward. If no address will serve under that bundle's
+// anchors, it goes back to first contact, once, in case the authority has changed them.
 class Session {
  public:
   Session(const Network& network, const Bundle& bundle,
           const std::optional<trust::Address>& first = std::nullopt)
-      : random_(network.random), bundle_(bundle), connection_(network, bundle, first) {}
+      : network_(network),
+        bundle_(bundle),
+        connection_(std::make_unique<Connection>(network, bundle, first)),
+        anchors_serial_(bundle.serial()) {}
 
   // Learns the bundle from `address`, and then fetches it afresh under that bundle's anchors. It
   // takes none that is older than `floor`.
@@ -35,11 +41,17 @@ class Session {
   Result<trust::KeyReply> GetKeys(trust::Wanted wanted, const falcon::PrivateKey& device_key);
 
  private:
+  Result<Bytes> Call(Method method, trust::SignedRequest request,
+                     const Connection::Check& check = {});
+  bool LearnNewAnchors();
+  Status Adopt(ByteView reply);
   Status CatchUp(const trust::Standing& standing);
 
-  Random& random_;
+  Network network_;
   Bundle bundle_;
-  Connection connection_;
+  std::unique_ptr<Connection> connection_;
+  uint64_t anchors_serial_;  // Of the bundle that the session began with.
+  bool made_first_contact_ = false;
 };
 
 }  // namespace nomen::rpc

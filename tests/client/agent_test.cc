@@ -41,11 +41,15 @@ class FakeAuthority final : public Online {
                                         const std::optional<TlsTrust>& tls) const override {
     struct Line final : Channel {
       Result<Bytes> Call(Method method, trust::SignedRequest request, Deadline) override {
+        if (rejected) return Error(Code::kUnavailable, "handshake failed");
         return answer(method, request);
       }
+      bool FailedToConnect() const override { return rejected; }
+      bool rejected = false;
       std::function<Result<Bytes>(Method, trust::SignedRequest)> answer;
     };
     auto line = std::make_unique<Line>();
+    line->rejected = tls.has_value() && tls->name != bundle.contents().tls_name;
     line->answer = [this, host = address.host(), verified = tls.has_value()](
                        Method method, trust::SignedRequest request) -> Result<Bytes> {
       constexpr const char* kNames[] = {" GetBundle", " Enroll", " GetKeys"};
@@ -139,6 +143,13 @@ class AgentTest : public testing::Test {
     return opened;
   }
 
+  // The fake's handshake checks the name, which a bundle carries with its anchors.
+  void ChangeCertificate(const char* name) {
+    trust::BundleContents contents = authority_.bundle.contents();
+    contents.tls_name = name;
+    authority_.bundle = authority_.keys.Sign(contents);
+  }
+
   uint64_t HeldSerial() { return Must(home_.GetBundle(id_)).serial(); }
 
   FakeAuthority authority_;
@@ -212,8 +223,51 @@ TEST_F(AgentTest, PassesOverAnAddressThatServesAnOlderBundle) {
   EXPECT_THAT(authority_.calls, ElementsAre("first.test GetBundle", "second.test GetBundle"));
 
   authority_.served.emplace("second.test", authority_.keys.bundle());
-  EXPECT_EQ(agent().Refresh(id_).code(), Code::kUnavailable);
+  const Result<Refreshed> refreshed = agent().Refresh(id_);
+  ASSERT_EQ(refreshed.code(), Code::kUnavailable);
+  EXPECT_THAT(refreshed.error().hint, HasSubstr("tell the authority's operator"));
   EXPECT_EQ(HeldSerial(), authority_.bundle.serial());
+}
+
+TEST_F(AgentTest, FollowsAChangeOfCertificate) {
+  Enroll();
+  ChangeCertificate("a.test");
+  EXPECT_EQ(Must(agent().Refresh(id_)).outcome, keyring::Trusted::kUpdated);
+  EXPECT_THAT(authority_.calls,
+              ElementsAre("first.test GetBundle unverified", "first.test GetBundle"));
+
+  ChangeCertificate("b.test");
+  EXPECT_TRUE(IsOk(agent().Fetch(bob_, {})));
+  EXPECT_EQ(HeldSerial(), authority_.bundle.serial());
+
+  ChangeCertificate("c.test");
+  authority_.calls.clear();
+  EXPECT_TRUE(IsOk(Decrypt(CraftedMessage(authority_.bundle, "2026-W03").To(kBob))));
+  EXPECT_THAT(authority_.calls,
+              ElementsAre("first.test GetBundle unverified", "first.test GetKeys"));
+  EXPECT_EQ(HeldSerial(), authority_.bundle.serial());
+}
+
+TEST_F(AgentTest, TakesNewAnchorsOnlyFromALaterBundleOfTheSameAuthority) {
+  const Bundle older = authority_.bundle;
+  ChangeCertificate("a.test");
+  Enroll();
+  const Bundle held = authority_.bundle;
+  test::AuthorityKeys stranger("stranger", ParameterSet::kNtru1024, PeriodLength::kWeek);
+  Bundle foreign = stranger.bundle();
+  while (foreign.serial() <= held.serial()) foreign = stranger.Sign(foreign.contents());
+
+  // The fake's certificate fits each of these, and not the bundle that is held.
+  for (const Bundle& offered : {older, foreign}) {
+    authority_.bundle = offered;
+    authority_.calls.clear();
+    const Result<Fetched> fetched = agent().Fetch(bob_, {});
+    ASSERT_EQ(fetched.code(), Code::kUnavailable);
+    EXPECT_THAT(fetched.error().message, HasSubstr("handshake failed"));
+    EXPECT_THAT(authority_.calls,
+                ElementsAre("first.test GetBundle unverified", "second.test GetBundle unverified"));
+    EXPECT_EQ(HeldSerial(), held.serial());
+  }
 }
 
 TEST_F(AgentTest, StaysWithTheAddressThatAnswers) {
