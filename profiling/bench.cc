@@ -18,9 +18,9 @@ void Repeat(benchmark::State& state, const Catalogue::mapped_type& prepare) {
   if (!workload->Check()) state.SkipWithError("a result was wrong");
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps what it registers.
 void RegisterAll() {
   for (const auto& [name, prepare] : NomenWorkloads()) {
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps what it registers.
     benchmark::RegisterBenchmark(name.c_str(), Repeat, prepare)
         ->Unit(name.starts_with("keygen") ? benchmark::kMillisecond : benchmark::kMicrosecond);
   }
@@ -37,3 +37,4 @@ int main(int argc, char** argv) {
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

@@ -43,6 +43,7 @@ def describe(work_directory: Path) -> str:
         [
             ["processor", f"{processor}, {len(os.sched_getaffinity(0))} CPUs{virtual}"],
             ["system", f"{system}, Linux {kernel}, {memory:.0f} GiB, files on {file_system}"],
+            ["load", f"{os.getloadavg()[0]:.1f} over the last minute; over 2 means other work"],
             ["ours", _first_line(BIN / "nomen", "--version")],
             ["compilers", f"{_first_line(compiler, '--version')}; {_first_line('rustc', '-V')}"],
             ["peers", ", ".join(peers)],

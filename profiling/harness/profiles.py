@@ -38,12 +38,22 @@ class Profile:
     def call_graph(self, nodes: int) -> str:
         """As SVG. pprof's own SVG has a script for zooming, and no size without it."""
         graph = self._pprof("--dot", f"--nodecount={nodes}")
+        graph = _tidied(graph.replace(str(self.program), self.program.name))
         return output_of([require("dot", "graphviz"), "-Tsvg"], graph)
 
     def _pprof(self, *options: str) -> str:
         measure = ["--alloc_space"] if self.is_heap else []
         pprof = require("google-pprof", PACKAGE)
         return output_of([pprof, *options, *measure, self.program, self.data])
+
+
+def _tidied(dot: str) -> str:
+    """Leaves out the frames that only start a workload, and keeps every box small and legible."""
+    frames = r"_start|__libc_start|main\\n|nomen\\nprofiling\\n"
+    for node in re.findall(rf'^(N\d+) \[label="(?:{frames})', dot, re.MULTILINE):
+        dot = re.sub(rf"^(N\d+ -> )?{node} .*\n", "", dot, flags=re.MULTILINE)
+    dot = re.sub(r"nomen\\n(simd\\n)?", "", dot)
+    return re.sub(r"fontsize=([\d.]+)", lambda size: f"fontsize={7 + float(size[1]) / 4:.1f}", dot)
 
 
 def _heap_variables() -> Environment:
