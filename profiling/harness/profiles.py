@@ -3,7 +3,7 @@
 import re
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,7 +30,7 @@ SAMPLES_A_SECOND = {"CPUPROFILE_FREQUENCY": "1000"}
 class Profile:
     program: Path
     data: Path
-    is_heap: bool = False
+    options: Sequence[str] = ()
 
     def text(self) -> str:
         return self._pprof("--text")
@@ -42,9 +42,8 @@ class Profile:
         return output_of([require("dot", "graphviz"), "-Tsvg"], graph)
 
     def _pprof(self, *options: str) -> str:
-        measure = ["--alloc_space"] if self.is_heap else []
         pprof = require("google-pprof", PACKAGE)
-        return output_of([pprof, *options, *measure, self.program, self.data])
+        return output_of([pprof, *options, *self.options, self.program, self.data])
 
 
 def _tidied(dot: str) -> str:
@@ -56,22 +55,30 @@ def _tidied(dot: str) -> str:
     return re.sub(r"fontsize=([\d.]+)", lambda size: f"fontsize={7 + float(size[1]) / 4:.1f}", dot)
 
 
-def _heap_variables() -> Environment:
-    """With no dumps but the last."""
+def _heap_variables(growth_between_dumps: int) -> Environment:
     return {
         "LD_PRELOAD": require_library("tcmalloc", PACKAGE),
         "HEAP_PROFILE_ALLOCATION_INTERVAL": "0",
-        "HEAP_PROFILE_INUSE_INTERVAL": "0",
+        "HEAP_PROFILE_INUSE_INTERVAL": str(growth_between_dumps),
     }
 
 
-def _heap_profile(program: Path, prefix: Path) -> Profile:
-    data = prefix.with_suffix(".0001.heap")
-    # Each line is "in use [allocations: bytes] @ stack", and the first has the totals.
-    total, *stacks = map(int, re.findall(r"(\d+)\] @", data.read_text()))
+# A heap dump has lines "blocks: bytes in use [blocks: bytes allocated] @ stack", after the totals.
+BYTES_IN_DUMP = {"--inuse_space": r"(\d+) \[.*\] @", "--alloc_space": r"(\d+)\] @"}
+
+
+def _heap_profile(program: Path, directory: Path, measure: str) -> Profile:
+    """The largest of the dumps there. Each has room only for the stacks with the most in use."""
+    dumps = {
+        path: [int(size) for size in re.findall(BYTES_IN_DUMP[measure], path.read_text())]
+        for path in directory.glob("*.heap")
+    }
+    if not dumps:
+        raise Failure("gperftools wrote no heap profile")
+    data, (total, *stacks) = max(dumps.items(), key=lambda dump: dump[1][0])
     if sum(stacks) < 0.99 * total:
         say(f"gperftools had room for the stacks of only {sum(stacks) / total:.0%} of the bytes.")
-    return Profile(program, data, is_heap=True)
+    return Profile(program, data, [measure])
 
 
 def cpu_of_workload(workload: str, seconds: int, directory: Path) -> Profile:
@@ -81,8 +88,10 @@ def cpu_of_workload(workload: str, seconds: int, directory: Path) -> Profile:
 
 
 def heap_of_workload(workload: str, seconds: int, directory: Path) -> Profile:
-    output_of([PROFILED, "heap", workload, str(seconds), directory / "heap"], env=_heap_variables())
-    return _heap_profile(PROFILED, directory / "heap")
+    output_of(
+        [PROFILED, "heap", workload, str(seconds), directory / "heap"], env=_heap_variables(0)
+    )
+    return _heap_profile(PROFILED, directory, "--alloc_space")
 
 
 def _repeat_while(going: Callable[[], bool], run_round: Callable[[], object], most: int) -> None:
@@ -119,10 +128,10 @@ def cpu_of_daemon(load: Load, seconds: int, directory: Path) -> Profile:
 
 
 def heap_of_daemon(load: Load, seconds: int, directory: Path) -> Profile:
-    """Of its whole life, with its start and the enrolments."""
+    """What it holds within a mebibyte of its peak."""
     authority, most = Authority(directory / "authority"), _most_rounds(load)
-    variables = {"HEAPPROFILE": str(directory / "heap"), **_heap_variables()}
+    variables = {"HEAPPROFILE": str(directory / "heap"), **_heap_variables(1 << 20)}
     with authority.serving(variables), loaded(authority, load, most) as run_round:
         end = time.monotonic() + seconds
         _repeat_while(lambda: time.monotonic() < end, run_round, most)
-    return _heap_profile(BIN / "nomend", directory / "heap")
+    return _heap_profile(BIN / "nomend", directory, "--inuse_space")
