@@ -1,8 +1,10 @@
+#include <malloc.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <csignal>
 #include <ctime>
+#include <thread>
 
 #include "core/base/check.h"
 #include "core/base/locked.h"
@@ -34,6 +36,14 @@ void AllowManyConnections() {
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// A full reply is 1 MiB in several copies, whose pages glibc would give back and fault in again for
+// each request. With one arena for each core, the workers reuse each other's.
+void KeepFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  mallopt(M_ARENA_MAX, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
 // Not a refusal: a key that is mounted from a secret store often has a mode that cannot be chosen.
@@ -68,6 +78,7 @@ Status Serve(const StateDirectory& directory, const std::optional<std::string>& 
   }
   NOMEN_TRY(directory.Tidy());
   AllowManyConnections();
+  KeepFreedMemory();
 
   authority::Log& log = JsonLog();
   rpc::RouteGrpcLog(log);
