@@ -119,7 +119,7 @@ class Linked final : public Online {
     grpc::ChannelArguments arguments;
     arguments.SetMaxReceiveMessageSize(kMaxReplySize);
     arguments.SetResourceQuota(grpc::ResourceQuota().Resize(kBufferBytes));
-    // A small reply could inflate to any size. The first setting only refuses it afterwards.
+    // A small reply could inflate to any size. One setting refuses it, and one removes the means.
     arguments.SetInt(GRPC_COMPRESSION_CHANNEL_ENABLED_ALGORITHMS_BITSET, 1 << GRPC_COMPRESS_NONE);
     arguments.SetInt(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
     // A shared connection would carry its back-off over from an earlier failure.
