@@ -28,6 +28,17 @@ MutableBytes WriteBehind::Block(uint64_t number) {
   return ring_.ExposeForWriting().subspan(number % kBlocks * kBlockSize, kBlockSize);
 }
 
+// The page cache allocates in runs as long as the write. In a virtual machine that hands long free
+// runs back to its host, writes of 1 MiB took four times the CPU of these.
+Status WriteBehind::WriteOut(ByteView bytes) const {
+  constexpr size_t kPiece = size_t{64} << 10;
+  for (size_t at = 0; at < bytes.size(); at += kPiece) {
+    const ByteView piece = bytes.subspan(at, std::min(kPiece, bytes.size() - at));
+    NOMEN_TRY(os::WriteFully(descriptor_, name_, piece));
+  }
+  return {};
+}
+
 Status WriteBehind::Write(ByteView bytes) {
   while (!bytes.empty()) {
     const size_t count = std::min(bytes.size(), kBlockSize - filled_);
@@ -51,7 +62,7 @@ Status WriteBehind::Submit() {
 Status WriteBehind::Finish() {
   Join();
   NOMEN_TRY(status_);
-  return os::WriteFully(descriptor_, name_, Block(submitted_).first(filled_));
+  return WriteOut(Block(submitted_).first(filled_));
 }
 
 void WriteBehind::Run() {
@@ -60,7 +71,7 @@ void WriteBehind::Run() {
     changed_.wait(lock, [this] { return written_ < submitted_ || closing_; });
     if (written_ == submitted_) return;
     lock.unlock();
-    Status status = os::WriteFully(descriptor_, name_, Block(written_));
+    Status status = WriteOut(Block(written_));
     lock.lock();
     status_ = std::move(status);
     ++written_;

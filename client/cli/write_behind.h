@@ -1,5 +1,5 @@
 // Writes a file on a thread of its own. The kernel takes about as long to accept a block as the
-// cipher takes to read and make the next, so doing both at once nearly halves the time.
+// cipher takes to read and make the next, so the two are done at once.
 
 #ifndef NOMEN_CLIENT_CLI_WRITE_BEHIND_H_
 #define NOMEN_CLIENT_CLI_WRITE_BEHIND_H_
@@ -20,7 +20,7 @@ namespace nomen::cli {
 // For one calling thread.
 class WriteBehind {
  public:
-  // The page cache is quickest with large writes that are aligned in the file.
+  // Large enough that the threads seldom wake each other.
   static constexpr size_t kBlockSize = size_t{1} << 20;
 
   // Null if no thread can be had. `descriptor` is of a regular file, and must outlive this.
@@ -39,6 +39,7 @@ class WriteBehind {
   static constexpr size_t kBlocks = 4;
 
   MutableBytes Block(uint64_t number);
+  Status WriteOut(ByteView bytes) const;
   Status Submit();
   void Run();
   void Join();
