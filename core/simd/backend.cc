@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "core/base/check.h"
 #include "core/simd/portable/portable.h"
 #include "core/simd/vector/targets.h"
 #include "nomen/version.h"
@@ -84,7 +83,7 @@ namespace nomen {
 std::string_view Version() { return NOMEN_VERSION; }
 
 Result<std::string_view> SimdTarget() {
-  NOMEN_TRY(simd::Chosen());
+  if (!simd::Chosen().ok()) return simd::Chosen().error();
   return simd::NameOf(simd::Active());
 }
 

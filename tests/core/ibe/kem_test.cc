@@ -49,18 +49,18 @@ TEST_P(Kem, ReproducesTheKnownAnswers) {
     const Params& params = ParamsOf(Must(ParseParameterSet(set["set"].get<std::string>())));
     const MasterPublicKey master =
         Must(MasterPublicKey::Parse(params, Hex(set["public_key"].get<std::string>()), backend()));
-    EXPECT_EQ(ToHex(master.id()), set["master_id"]);
+    EXPECT_EQ(ToHex(master.id()), set["master_id"].get<std::string>());
     ASSERT_EQ(set["encapsulations"].size(), 3);
     for (const nlohmann::json& known : set["encapsulations"]) {
       const Label label = LabelOf(master, known["period"], known["identity"]);
-      EXPECT_EQ(ToHex(label.bytes), known["label"]);
+      EXPECT_EQ(ToHex(label.bytes), known["label"].get<std::string>());
       Bytes target(params.public_key_size());
       Pack(master.state().Target(label), kQBits, target);
-      EXPECT_EQ(ToHex(target), known["target"]);
+      EXPECT_EQ(ToHex(target), known["target"].get<std::string>());
       const Encapsulation made =
           WithMessage(master, label, Hex(known["message"].get<std::string>()));
-      EXPECT_EQ(ToHex(made.ciphertext), known["ciphertext"]);
-      EXPECT_EQ(ToHex(made.shared_key.Expose()), known["shared_key"]);
+      EXPECT_EQ(ToHex(made.ciphertext), known["ciphertext"].get<std::string>());
+      EXPECT_EQ(ToHex(made.shared_key.Expose()), known["shared_key"].get<std::string>());
     }
     Bytes chain(32);
     for (int i = 0; i < 1000; ++i) {
@@ -68,7 +68,7 @@ TEST_P(Kem, ReproducesTheKnownAnswers) {
           WithMessage(master, LabelOf(master, "2026-12", "device-" + std::to_string(i)), chain);
       std::copy_n(Sha512({made.ciphertext, made.shared_key.Expose()}).begin(), 32, chain.begin());
     }
-    EXPECT_EQ(ToHex(chain), set["chain_of_1000"]);
+    EXPECT_EQ(ToHex(chain), set["chain_of_1000"].get<std::string>());
   }
 }
 
