@@ -130,6 +130,7 @@ class LosesEnrolmentReplies final : public rpc::Online {
       if (method != rpc::Method::kEnroll || !reply.ok()) return reply;
       return Error(Code::kUnavailable, "the reply was lost");
     }
+    bool FailedToConnect() const override { return real->FailedToConnect(); }
     std::unique_ptr<rpc::Channel> real;
   };
 
