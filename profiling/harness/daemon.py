@@ -3,6 +3,7 @@
 import json
 import socket
 import subprocess
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -33,7 +34,12 @@ class Authority:
             command: Command = [BIN / "nomend", "serve", "--dir", self.directory]
             process = subprocess.Popen(command, stderr=stream, env=with_variables(env))
         try:
-            self.admin("bundle")  # It waits for the daemon to start.
+            # Under the heap profiler it starts more slowly than its own commands will wait.
+            deadline = time.monotonic() + 60
+            while '"serving"' not in log.read_text():
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise Failure(f"nomend did not start: {log.read_text().strip()}")
+                time.sleep(0.02)
             yield
         finally:
             process.terminate()

@@ -68,7 +68,7 @@ Result<Bytes> TakeCpuProfile(std::chrono::seconds duration, const std::function<
   if (profiler.start(path.c_str()) == 0) return Error(Code::kFailed, "gperftools did not start");
   const Status waited = Wait(duration, abandoned);
   profiler.stop();
-  NOMEN_TRY(waited);
+  if (!waited.ok()) return waited.error();
 
   const Result<SecretBytes> raw = os::ReadAll(memory.get(), kFileName, kMaxSize);
   if (!raw.ok()) return Error(Code::kFailed, raw.error().message, "take a shorter one");
