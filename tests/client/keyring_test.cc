@@ -94,9 +94,9 @@ TEST(KeyringDirectory, MayBeRootsButNoOtherUsers) {
   Must(keyring.Trust(Authority().bundle()));
   AddKey(keyring, kBob);
   const std::string message = MessageTo(kBob);
-  fs::permissions(scratch / "", fs::perms(0755));
+  fs::permissions(scratch / "", fs::perms{0755});
   for (const auto& entry : fs::recursive_directory_iterator(scratch / "")) {
-    fs::permissions(entry, fs::perms(0755));
+    fs::permissions(entry, fs::perms{0755});
   }
   ASSERT_EQ(seteuid(kService), 0);
   const Result<std::string> opened = OpenedBy(keyring, message);
