@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
+#include <new>
 #include <string>
+#include <utility>
 
 #include "core/base/check.h"
 
@@ -14,30 +15,37 @@ namespace {
 constexpr size_t kBatchChunks = 4;
 
 // Memory that is neither zeroed nor wiped beyond the part that was used, so that a short message
-// does not pay for a whole batch.
+// does not pay for a whole batch. It starts on a page: malloc's offset of 16 bytes from the pages
+// of a file makes the kernel's copy four times slower on AMD processors.
 class Buffer {
  public:
-  explicit Buffer(size_t size)
-      : bytes_(std::make_unique_for_overwrite<uint8_t[]>(size)), size_(size) {}
-  ~Buffer() { Wipe(bytes_.get(), used_); }
+  explicit Buffer(size_t size) : bytes_(new(kPage) uint8_t[size]), size_(size) {}
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() {
+    Wipe(bytes_, used_);
+    operator delete[](bytes_, kPage);
+  }
 
   size_t size() const { return size_; }
 
   MutableBytes Use(size_t start, size_t count) {
     NOMEN_CHECK(start <= size_ && count <= size_ - start);
     used_ = std::max(used_, start + count);
-    return {bytes_.get() + start, count};
+    return {bytes_ + start, count};
   }
 
   // One read, into all that follows `start`.
   Result<size_t> ReadFrom(Source& source, size_t start) {
-    NOMEN_ASSIGN(const size_t count, source.Read({bytes_.get() + start, size_ - start}));
+    NOMEN_ASSIGN(const size_t count, source.Read({bytes_ + start, size_ - start}));
     Use(start, count);
     return count;
   }
 
  private:
-  std::unique_ptr<uint8_t[]> bytes_;
+  static constexpr std::align_val_t kPage{4096};
+
+  uint8_t* bytes_;
   size_t size_;
   size_t used_ = 0;
 };

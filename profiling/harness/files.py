@@ -1,7 +1,7 @@
 """Whole runs of `nomen` and `age` on files.
 
-Both read the same plaintext from the page cache, and write a new file in the same directory
-through -o. Neither is pinned to a CPU. The output is removed after each run, outside the timing.
+Both read the same plaintext from the page cache, and write through -o, either to /dev/null or to a
+new file in the same directory, which is removed outside the timing. Neither is pinned to a CPU.
 """
 
 import filecmp
@@ -81,8 +81,10 @@ class RoundTrip:
         if not filecmp.cmp(plaintext, self._output, shallow=False):
             raise Failure(f"{tool.name} did not get the plaintext back")
         self._output.unlink()
-        self.encrypt = self._contender(tool.encrypt, plaintext, ciphertext)
-        self.decrypt = self._contender(tool.decrypt, ciphertext, plaintext)
+        self.encrypt_to_file = self._contender(tool.encrypt, plaintext, ciphertext)
+        self.decrypt_to_file = self._contender(tool.decrypt, ciphertext, plaintext)
+        self.encrypt: Contender = lambda: [_timed(tool.encrypt, plaintext, Path(os.devnull))]
+        self.decrypt: Contender = lambda: [_timed(tool.decrypt, ciphertext, Path(os.devnull))]
 
     def _contender(self, command: Command, source: Path, expected: Path) -> Contender:
         def turn() -> list[float]:

@@ -100,15 +100,15 @@ def _file(name: str, limit: float, work: str, sample: Callable[[Arena], list[Sam
 
 # Making the round trips has already warmed both programs up.
 def _encrypt_large(arena: Arena) -> list[Samples]:
-    return alternate([trip.encrypt for trip in arena.large_file], 3, warm_up=False)
+    return alternate([trip.encrypt for trip in arena.large_file], 5, warm_up=False)
 
 
 def _decrypt_large(arena: Arena) -> list[Samples]:
-    return alternate([trip.decrypt for trip in arena.large_file], 3, warm_up=False)
+    return alternate([trip.decrypt for trip in arena.large_file], 5, warm_up=False)
 
 
 def _encrypt_small(arena: Arena) -> list[Samples]:
-    return alternate([trip.encrypt for trip in arena.small_file], 150, warm_up=False)
+    return alternate([trip.encrypt_to_file for trip in arena.small_file], 150, warm_up=False)
 
 
 ROWS = [
@@ -124,7 +124,7 @@ ROWS = [
     _core("keygen-1024", KEYGEN, 2.00, "a master key, expanded", rounds=100),
     _serve("serve-2048", SIGN_TREE, 3.50, "daemon CPU, one key and endorsement", SINGLE_KEYS),
     _serve("serve-batch-2048", OUR_EXTRACT, 1.00, "daemon CPU per key, 256 to a request", BATCHES),
-    _file("encrypt-file", 0.70, "1 GiB, whole process", _encrypt_large),
-    _file("decrypt-file", 0.55, "1 GiB, whole process", _decrypt_large),
-    _file("encrypt-small", 2.50, "1 KiB, whole process", _encrypt_small),
+    _file("encrypt-file", 0.70, "1 GiB, whole process, to /dev/null", _encrypt_large),
+    _file("decrypt-file", 0.55, "1 GiB, whole process, to /dev/null", _decrypt_large),
+    _file("encrypt-small", 2.50, "1 KiB, whole process, to a new file", _encrypt_small),
 ]
