@@ -25,6 +25,11 @@ Result<Input> Input::Open(const std::string& path) {
 }
 
 Result<size_t> Input::Read(MutableBytes out) {
+  constexpr off_t kWorthAThread = off_t{8} << 20;
+  if (!std::exchange(begun_, true) && S_ISREG(status_.st_mode) && status_.st_size > kWorthAThread) {
+    ahead_ = ReadAhead::Start(file_.get(), name_);
+  }
+  if (ahead_ != nullptr) return ahead_->Read(out);
   while (true) {
     const ssize_t count = read(file_.get(), out.data(), out.size());
     if (count >= 0) return static_cast<size_t>(count);

@@ -5,9 +5,11 @@
 
 #include <sys/stat.h>
 
+#include <memory>
 #include <string>
 #include <utility>
 
+#include "client/cli/read_ahead.h"
 #include "nomen/stream.h"
 #include "os/file.h"
 
@@ -34,6 +36,8 @@ class Input final : public Source {
   os::Descriptor file_;
   std::string name_;
   struct stat status_;
+  bool begun_ = false;
+  std::unique_ptr<ReadAhead> ahead_;
 };
 
 // Call it when a read or write has failed. True if that is worth trying again: after a signal, or

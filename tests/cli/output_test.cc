@@ -100,7 +100,7 @@ TEST_F(Output, IsAsSafeWhereEveryFileNeedsAName) {
   }).get();
 }
 
-// From 8 MiB on, a second thread writes blocks of 1 MiB from a ring of four.
+// From 8 MiB on, other threads read and write blocks of 1 MiB, in rings of four.
 TEST_F(Output, IsWholeWhenLarge) {
   sh_.Do("seq 3000000 > numbers");
   for (const int size : {8 << 20, (8 << 20) + 1, 9 << 20, (19 << 20) + 12345}) {
@@ -109,6 +109,12 @@ TEST_F(Output, IsWholeWhenLarge) {
                 Prints(""))
         << size;
   }
+}
+
+TEST_F(Output, IsNotMadeWhenALargeInputCannotBeRead) {
+  sh_.Do("head -c 9M /dev/zero > large");
+  EXPECT_THAT(sh_("nomen encrypt -r me -o out 0>> large"), Fails(1, "cannot read standard input"));
+  EXPECT_THAT(sh_.Files(), ElementsAre("large", "message", "plain"));
 }
 
 TEST_F(Output, IsNotReplacedWhenALateWriteFails) {
