@@ -12,7 +12,7 @@ namespace nomen::envelope {
 namespace {
 
 // Few enough that input and output stay in the second-level cache together.
-constexpr size_t kBatchChunks = 2;
+constexpr size_t kBatchChunks = 4;
 
 // Memory that is neither zeroed nor wiped beyond the part that was used, so that a short message
 // does not pay for a whole batch. It starts on a page: malloc's offset of 16 bytes from the pages
