@@ -25,3 +25,8 @@ endif()
 if(NOMEN_BUILD_PROFILING AND NOT NOMEN_CORE_ONLY)
   add_subdirectory(profiling)
 endif()
+
+file(GLOB pending CONFIGURE_DEPENDS cmake/pending/*.cmake)
+foreach(file IN LISTS pending)
+  include("${file}")
+endforeach()
