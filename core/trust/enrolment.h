@@ -1,13 +1,17 @@
-// The Enroll call, from both ends (docs/formats/protocol.md). All three types are immutable.
+// The Enroll call, from both ends (docs/formats/enrolment.md). The classes are immutable.
 //
-//   device      PendingEnrolment::ByInvite, send request(), OpenReply, OwnEndorsement
-//   authority   UnprovenEnrolment::Verify, look up invite_number(), Prove, SealReply
+//   device      PendingEnrolment::By..., send request(), OpenReply, OwnEndorsement
+//   authority   UnprovenEnrolment::Verify, then Prove or Accept, then SealReply
 
 #ifndef NOMEN_CORE_TRUST_ENROLMENT_H_
 #define NOMEN_CORE_TRUST_ENROLMENT_H_
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
+#include <variant>
+#include <vector>
 
 #include "core/falcon/falcon.h"
 #include "core/trust/endorsement.h"
@@ -17,6 +21,30 @@
 
 namespace nomen::trust {
 
+inline constexpr size_t kMaxChainLength = 8;
+inline constexpr size_t kMaxProofSize = 65535;
+
+struct InviteProof {
+  uint64_t number;
+  Digest tag;
+};
+
+struct CertificateProof {
+  std::vector<Bytes> chain;      // X.509 in DER, from the client's certificate upwards.
+  std::optional<Identity> name;  // Which of its names is wanted, if it has several.
+  Bytes signature;               // By its key, of CertificateChallenge.
+};
+
+struct TokenProof {
+  SecretBytes token;  // An ID token, in the compact form of RFC 7515.
+};
+
+using Proof = std::variant<InviteProof, CertificateProof, TokenProof>;
+
+// What a certificate's key signs, so that the proof serves one device key at one authority.
+Bytes CertificateChallenge(const Fingerprint& authority, const falcon::PublicKey& device_key,
+                           ByteView leaf);
+
 // A device's request, and the means to open its reply.
 class PendingEnrolment {
  public:
@@ -24,6 +52,13 @@ class PendingEnrolment {
   // kInvalidInput if the key is not of the bundle's parameter set.
   static Result<PendingEnrolment> ByInvite(const Bundle& bundle, const Invite& invite,
                                            const falcon::PrivateKey& device_key, Random& random);
+
+  // These fail with kInvalidInput for such a key too, and for a proof past its limits.
+  static Result<PendingEnrolment> ByCertificate(const Bundle& bundle, const CertificateProof& proof,
+                                                const falcon::PrivateKey& device_key,
+                                                Random& random);
+  static Result<PendingEnrolment> ByToken(const Bundle& bundle, const SecretBytes& token,
+                                          const falcon::PrivateKey& device_key, Random& random);
 
   // Valid while this lives.
   SignedRequest request() const { return sent_.view(); }
@@ -35,12 +70,15 @@ class PendingEnrolment {
   PendingEnrolment(SentRequest sent, PeriodLength period_length)
       : sent_(std::move(sent)), period_length_(period_length) {}
 
+  static Result<PendingEnrolment> Sign(const Bundle& bundle, uint8_t proof_type, ByteView proof,
+                                       const falcon::PrivateKey& device_key, Random& random);
+
   SentRequest sent_;
   PeriodLength period_length_;
 };
 
-// A request that is signed by its device key, from someone who knows the invite's secret. Whether
-// that invite is still good is for the authority to decide.
+// A request that is signed by its device key, and whose proof holds. Whether that proof may still
+// enrol is for the authority to decide.
 class EnrolmentRequest {
  public:
   const falcon::PublicKey& device_key() const { return device_key_; }
@@ -64,23 +102,25 @@ class UnprovenEnrolment {
   // otherwise with kInvalidInput.
   static Result<UnprovenEnrolment> Verify(const Bundle& bundle, SignedRequest request);
 
-  uint64_t invite_number() const { return invite_number_; }
+  const Proof& proof() const { return proof_; }
 
+  // For an invite's proof alone.
+  uint64_t invite_number() const;
   // Takes the secret of that invite. Fails with UnknownInvite().
   Result<EnrolmentRequest> Prove(const SecretKey& invite_secret) const;
 
+  // For a certificate's proof alone: its CertificateChallenge.
+  Bytes challenge() const;
+  // For a certificate or a token, once the caller has verified it.
+  EnrolmentRequest Accept() const;
+
  private:
-  UnprovenEnrolment(EnrolmentRequest request, const Fingerprint& fingerprint,
-                    uint64_t invite_number, const Digest& tag)
-      : request_(std::move(request)),
-        fingerprint_(fingerprint),
-        invite_number_(invite_number),
-        tag_(tag) {}
+  UnprovenEnrolment(EnrolmentRequest request, const Fingerprint& fingerprint, Proof proof)
+      : request_(std::move(request)), fingerprint_(fingerprint), proof_(std::move(proof)) {}
 
   EnrolmentRequest request_;
   Fingerprint fingerprint_;
-  uint64_t invite_number_;
-  Digest tag_;
+  Proof proof_;
 };
 
 // kUnauthenticated, for a wrong secret and for a number that the authority does not know alike.

@@ -166,7 +166,7 @@ TEST_P(EnrolmentTest, RefusesWhatIsSignedButIllFormed) {
       {"device key", Encoder().Fixed(Bytes(device_.public_key().bytes().size())), "malformed"},
       {"reply key", Encoder().Fixed(Bytes(1568, 0xff)), "malformed"},
       {"proof type", Encoder().U8(0), "proofs of type 0"},
-      {"proof type", Encoder().U8(2), "proofs of type 2"},
+      {"proof type", Encoder().U8(4), "proofs of type 4"},
       {"proof", Encoder().Bytes16(Bytes(39)), "ends too soon"},
       {"proof", Encoder().Bytes16(Bytes(41)), "left over"},
       {"proof", ProofFor(device_.public_key()).U8(0), "left over"},
