@@ -3,7 +3,6 @@
 #ifndef NOMEN_CORE_TRUST_BUNDLE_CONTENTS_H_
 #define NOMEN_CORE_TRUST_BUNDLE_CONTENTS_H_
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -14,13 +13,12 @@
 #include "core/symmetric/random.h"
 #include "core/trust/address.h"
 #include "core/trust/extensions.h"
+#include "core/trust/root_document.h"
 #include "nomen/bundle.h"
 
 namespace nomen::trust {
 
-inline constexpr const falcon::Params& kRootKeyParams = falcon::kFalcon1024;
 inline constexpr size_t kMaxGenerations = 1024;
-inline constexpr std::chrono::days kRefreshInterval{90};
 
 // The values are those that the formats store.
 enum class GenerationState : uint8_t {
@@ -67,8 +65,6 @@ struct BundleContents {
   // Moves `serial` and `refresh_by` on from the previous bundle's, for signing at `now`.
   void Stamp(Time now);
 };
-
-Fingerprint FingerprintOf(const falcon::PublicKey& root);
 
 // Sorts the domains and drops repeated ones. Fails with kInvalidInput, and names the field, if
 // the contents break another rule.

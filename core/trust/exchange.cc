@@ -18,6 +18,28 @@ Aead ReplyCipher(const SecretKey& shared_key, const Digest512& request_hash) {
   return Aead(DeriveKey(shared_key, "nomen/v1/reply", {request_hash}));
 }
 
+Status CheckGrants(const std::vector<GrantedName>& grants) {
+  NOMEN_TRY(Require(grants.size() <= kMaxGrants, "it has over 1,024 grants"));
+  const auto descends = [](const GrantedName& a, const GrantedName& b) { return a.name >= b.name; };
+  return Require(std::ranges::adjacent_find(grants, descends) == grants.end(),
+                 "its grants do not ascend by name");
+}
+
+Result<std::vector<GrantedName>> ReadGrants(Decoder& in, PeriodLength period_length) {
+  std::vector<GrantedName> grants;
+  for (size_t left = in.U16(); left > 0; --left) {
+    NOMEN_ASSIGN(Identity name, ReadIdentity(in));
+    const uint32_t first_generation = in.U32();
+    NOMEN_ASSIGN(const Period first_period, ReadPeriod(in));
+    NOMEN_TRY(Require(first_generation > 0, "a grant's first generation is 0"));
+    NOMEN_TRY(Require(first_period.length() == period_length,
+                      "a grant's period is not of the authority's length"));
+    grants.push_back({std::move(name), first_generation, first_period});
+  }
+  NOMEN_TRY(CheckGrants(grants));
+  return grants;
+}
+
 }  // namespace
 
 Result<Endorsement> OwnEndorsement(const Standing& standing, const Bundle& bundle,
@@ -36,9 +58,17 @@ Status WriteStanding(const Standing& standing, Encoder& out) {
     return Error(Code::kFailed, "a time in the device's standing is out of range",
                  "check the authority's clock");
   }
-  out.U64(SecondsOf(standing.now)).U64(standing.bundle_serial).U32(standing.first_generation);
+  if (const Status fit = CheckGrants(standing.grants); !fit.ok()) {
+    return Malformed(Code::kFailed, "device's standing", fit.error());
+  }
+  out.U64(SecondsOf(standing.now)).U64(standing.bundle_serial).U64(standing.revocations_serial);
+  out.U32(standing.first_generation);
   out.Text8(standing.first_period.text()).Text8(standing.last_period.text());
   out.U64(SecondsOf(ends)).Bytes16(standing.endorsement);
+  out.U16(static_cast<uint16_t>(standing.grants.size()));
+  for (const GrantedName& grant : standing.grants) {
+    out.Text8(grant.name.text()).U32(grant.first_generation).Text8(grant.first_period.text());
+  }
   WriteExtensions({}, out);
   return {};
 }
@@ -46,11 +76,13 @@ Status WriteStanding(const Standing& standing, Encoder& out) {
 Result<Standing> ReadStanding(Decoder& in, PeriodLength period_length, bool endorsed) {
   NOMEN_ASSIGN(const Time now, ReadTime(in));
   const uint64_t bundle_serial = in.U64();
+  const uint64_t revocations_serial = in.U64();
   const uint32_t first_generation = in.U32();
   NOMEN_ASSIGN(const Period first_period, ReadPeriod(in));
   NOMEN_ASSIGN(const Period last_period, ReadPeriod(in));
   NOMEN_ASSIGN(const Time ends, ReadTime(in));
   const ByteView endorsement = in.Bytes16();
+  NOMEN_ASSIGN(std::vector<GrantedName> grants, ReadGrants(in, period_length));
   const std::vector<Extension> extensions = ReadExtensions(in);
   if (!in.ok()) return CutShort();
   NOMEN_TRY(CheckExtensions(extensions));
@@ -68,7 +100,9 @@ Result<Standing> ReadStanding(Decoder& in, PeriodLength period_length, bool endo
                   first_period,
                   last_period,
                   ends == Time() ? std::nullopt : std::optional(ends),
-                  Bytes(endorsement.begin(), endorsement.end())};
+                  Bytes(endorsement.begin(), endorsement.end()),
+                  revocations_serial,
+                  std::move(grants)};
 }
 
 Status ReadRequestStart(Decoder& in, Purpose purpose, const Bundle& bundle) {

@@ -4,9 +4,11 @@
 #ifndef NOMEN_CORE_TRUST_EXCHANGE_H_
 #define NOMEN_CORE_TRUST_EXCHANGE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "core/base/codec.h"
 #include "core/base/secret.h"
@@ -24,6 +26,18 @@ struct SignedRequest {
   ByteView signature;
 };
 
+inline constexpr size_t kMaxGrants = 1024;
+
+// Another name whose keys a device may have: from this generation and period on, up to the present
+// period, with no prefetch.
+struct GrantedName {
+  Identity name;
+  uint32_t first_generation;
+  Period first_period;
+
+  bool operator==(const GrantedName&) const = default;
+};
+
 // What the authority tells a device about itself in every reply. Apart from the endorsement, it is
 // only as authentic as TLS.
 struct Standing {
@@ -35,7 +49,11 @@ struct Standing {
   Period first_period;
   Period last_period;
   std::optional<Time> enrolment_ends{};
-  Bytes endorsement{};  // Perhaps empty. A client reads it through OwnEndorsement.
+  Bytes endorsement{};              // Perhaps empty. A client reads it through OwnEndorsement.
+  uint64_t revocations_serial = 0;  // A client that holds a lower one fetches the list.
+  // At most kMaxGrants, in ascending order of name. It is filled only in answer to an enrolment, or
+  // to a request for no keys.
+  std::vector<GrantedName> grants{};
 };
 
 // The standing's endorsement, if it verifies and is of `device_key`; otherwise kDamaged. Bring the
@@ -43,7 +61,7 @@ struct Standing {
 Result<Endorsement> OwnEndorsement(const Standing& standing, const Bundle& bundle,
                                    const falcon::PublicKey& device_key);
 
-// The rest serves enrolment.h and key_request.h.
+// The rest serves the requests' own headers.
 
 Status WriteStanding(const Standing& standing, Encoder& out);
 

@@ -11,7 +11,6 @@
 namespace nomen::trust {
 namespace {
 
-constexpr Purpose kPurpose = "nomen/v1/key-request";
 constexpr uint8_t kWantsEndorsement = 1;
 
 Status CheckCount(size_t count) {
@@ -25,24 +24,6 @@ Status CheckAllDifferent(std::vector<KeyName> keys) {
   std::ranges::sort(keys);
   if (std::ranges::adjacent_find(keys) == keys.end()) return {};
   return Error(Code::kInvalidInput, "the same key is asked for twice");
-}
-
-Result<Wanted> ReadWanted(Decoder& in) {
-  const uint8_t flags = in.U8();
-  if ((flags & ~kWantsEndorsement) != 0)
-    return Error(Code::kInvalidInput, "it has an unknown flag");
-  Wanted wanted{.endorsement = flags == kWantsEndorsement};
-  const size_t count = in.U16();
-  NOMEN_TRY(CheckCount(count));
-  while (wanted.keys.size() < count) {
-    const uint32_t generation = in.U32();
-    NOMEN_ASSIGN(const Period period, ReadPeriod(in));
-    NOMEN_ASSIGN(Identity identity, ReadIdentity(in));
-    wanted.keys.push_back({generation, period, std::move(identity)});
-  }
-  NOMEN_TRY(ReadEnd(in));
-  NOMEN_TRY(CheckAllDifferent(wanted.keys));
-  return wanted;
 }
 
 // The bundle has every generation that `wanted` names.
@@ -66,8 +47,6 @@ Result<KeyReply> ReadReply(const BundleContents& bundle, const Wanted& wanted, B
   return reply;
 }
 
-Error BadRequest(const Error& cause) { return Malformed(Code::kInvalidInput, "request", cause); }
-
 }  // namespace
 
 Result<PendingKeyRequest> PendingKeyRequest::Sign(const Bundle& bundle, Wanted wanted,
@@ -75,11 +54,7 @@ Result<PendingKeyRequest> PendingKeyRequest::Sign(const Bundle& bundle, Wanted w
                                                   Random& random) {
   NOMEN_TRY(CheckCount(wanted.keys.size()));
   NOMEN_TRY(CheckAllDifferent(wanted.keys));
-  NOMEN_ASSIGN(const mlkem::PrivateKey reply_key, mlkem::PrivateKey::Generate(random));
-
   Encoder body;
-  body.Literal(kPurpose.text()).Fixed(bundle.fingerprint().bytes());
-  body.Fixed(DeviceIdOf(device_key.public_key()).bytes).Fixed(reply_key.public_key().bytes());
   body.U8(wanted.endorsement ? kWantsEndorsement : 0);
   body.U16(static_cast<uint16_t>(wanted.keys.size()));
   for (const KeyName& name : wanted.keys) {
@@ -90,7 +65,8 @@ Result<PendingKeyRequest> PendingKeyRequest::Sign(const Bundle& bundle, Wanted w
     }
     body.U32(name.generation).Text8(name.period.text()).Text8(name.identity.text());
   }
-  NOMEN_ASSIGN(SentRequest sent, SentRequest::Sign(body.ToBytes(), reply_key, device_key, random));
+  NOMEN_ASSIGN(SentRequest sent,
+               SignDeviceRequest(KeyRequest::kPurpose, bundle, body.view(), device_key, random));
   return PendingKeyRequest(bundle, std::move(wanted), std::move(sent));
 }
 
@@ -101,27 +77,22 @@ Result<KeyReply> PendingKeyRequest::OpenReply(ByteView reply) const {
   return opened;
 }
 
-Result<UnverifiedKeyRequest> UnverifiedKeyRequest::Parse(const Bundle& bundle,
-                                                         SignedRequest request) {
-  Decoder in(request.body);
-  NOMEN_TRY(ReadRequestStart(in, kPurpose, bundle));
-  const DeviceId device_id{in.Array<sizeof(Digest)>()};
-  if (!in.ok()) return BadRequest(CutShort());
-  return UnverifiedKeyRequest(request, device_id, in.rest());
-}
-
-Result<KeyRequest> UnverifiedKeyRequest::Verify(const falcon::PublicKey& device_key) const {
-  if (DeviceIdOf(device_key) != device_id_) {
-    return Error(Code::kUnauthenticated, "the request names another device than that of the key");
+Result<Wanted> KeyRequest::ReadFields(Decoder& in) {
+  const uint8_t flags = in.U8();
+  if ((flags & ~kWantsEndorsement) != 0)
+    return Error(Code::kInvalidInput, "it has an unknown flag");
+  Wanted wanted{.endorsement = flags == kWantsEndorsement};
+  const size_t count = in.U16();
+  NOMEN_TRY(CheckCount(count));
+  while (wanted.keys.size() < count) {
+    const uint32_t generation = in.U32();
+    NOMEN_ASSIGN(const Period period, ReadPeriod(in));
+    NOMEN_ASSIGN(Identity identity, ReadIdentity(in));
+    wanted.keys.push_back({generation, period, std::move(identity)});
   }
-  NOMEN_TRY(VerifyRequest(request_, device_key));
-  Decoder in(unread_);
-  const ByteView reply_key = in.Fixed(mlkem::kPublicKeySize);
-  Result<Wanted> wanted = ReadWanted(in);
-  if (!wanted.ok()) return BadRequest(wanted.error());
-  const Result<ReplySealer> sealer = ReplySealer::For(request_.body, reply_key);
-  if (!sealer.ok()) return BadRequest(sealer.error());
-  return KeyRequest(device_id_, *std::move(wanted), *sealer);
+  NOMEN_TRY(ReadEnd(in));
+  NOMEN_TRY(CheckAllDifferent(wanted.keys));
+  return wanted;
 }
 
 Result<Bytes> KeyRequest::SealReply(const Standing& standing, std::span<const SecretBytes> keys,

@@ -16,6 +16,7 @@
 #include "core/base/secret.h"
 #include "core/falcon/falcon.h"
 #include "core/ibe/kem.h"
+#include "core/trust/device_request.h"
 #include "core/trust/endorsement.h"
 #include "core/trust/exchange.h"
 #include "nomen/bundle.h"
@@ -87,7 +88,11 @@ class KeyRequest {
                           Random& random) const;
 
  private:
-  friend class UnverifiedKeyRequest;
+  friend class Unverified<KeyRequest>;
+  friend class PendingKeyRequest;
+  static constexpr Purpose kPurpose = "nomen/v1/key-request";
+  static Result<Wanted> ReadFields(Decoder& in);
+
   KeyRequest(const DeviceId& device_id, Wanted wanted, const ReplySealer& sealer)
       : device_id_(device_id), wanted_(std::move(wanted)), sealer_(sealer) {}
 
@@ -96,28 +101,7 @@ class KeyRequest {
   ReplySealer sealer_;
 };
 
-// A request of which nothing has been read but the device that it claims to be from. The bytes
-// must outlive it.
-class UnverifiedKeyRequest {
- public:
-  // Fails with kUnauthenticated for another authority's fingerprint, and otherwise with
-  // kInvalidInput.
-  static Result<UnverifiedKeyRequest> Parse(const Bundle& bundle, SignedRequest request);
-
-  const DeviceId& device_id() const { return device_id_; }
-
-  // Takes the key that enrolled under device_id(). Fails with kUnauthenticated unless that key
-  // signed the request. Only then is the rest read, so kInvalidInput is the device's own doing.
-  Result<KeyRequest> Verify(const falcon::PublicKey& device_key) const;
-
- private:
-  UnverifiedKeyRequest(SignedRequest request, const DeviceId& device_id, ByteView unread)
-      : request_(request), device_id_(device_id), unread_(unread) {}
-
-  SignedRequest request_;
-  DeviceId device_id_;
-  ByteView unread_;
-};
+using UnverifiedKeyRequest = Unverified<KeyRequest>;
 
 }  // namespace nomen::trust
 

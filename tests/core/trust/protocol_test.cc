@@ -9,6 +9,7 @@
 #include "core/base/hex.h"
 #include "core/symmetric/aead.h"
 #include "core/trust/enrolment.h"
+#include "core/trust/history.h"
 #include "core/trust/key_request.h"
 #include "tests/core/trust/documents.h"
 #include "tests/support/authority_keys.h"
@@ -64,15 +65,19 @@ class ProtocolTest : public testing::TestWithParam<ParameterSet> {
                            Must(Period::Parse("2026-W50")),
                            period_,
                            Time(seconds(2000)),
-                           Encoder().Fixed(endorsement_.bytes()).ToBytes()};
+                           Encoder().Fixed(endorsement_.bytes()).ToBytes(),
+                           9,
+                           {{Must(Identity::Parse("team")), 2, period_}}};
   const test::Document reply_ = {
       {"now", Encoder().U64(1000)},
       {"serial", Encoder().U64(7)},
+      {"revocations serial", Encoder().U64(9)},
       {"first generation", Encoder().U32(3)},
       {"first period", Encoder().Text8("2026-W50")},
       {"last period", Encoder().Text8("2026-W52")},
       {"ends", Encoder().U64(2000)},
       {"endorsement", Encoder().Bytes16(endorsement_.bytes())},
+      {"grants", Encoder().U16(1).Text8("team").U32(2).Text8("2026-W52")},
       {"extensions", Encoder().U8(0)},
       {"keys", Encoder()},
   };
@@ -398,6 +403,88 @@ TEST_P(KeyRequestTest, RefusesAReplyWithAnyWrongKey) {
     const Bytes plaintext = reply_.With("keys", both_keys_).With(field, value).bytes();
     EXPECT_TRUE(IsRefused(pending_.OpenReply(SealAsSpecified(request_.bytes(), plaintext)),
                           Code::kDamaged, reason));
+  }
+}
+
+TEST_P(KeyRequestTest, TheStandingListsGrantsInOrder) {
+  const auto open = [&](const Encoder& grants) {
+    const Bytes plaintext = reply_.With("keys", both_keys_).With("grants", grants).bytes();
+    return pending_.OpenReply(SealAsSpecified(request_.bytes(), plaintext));
+  };
+  const auto two = [](const char* first, const char* second, uint32_t generation,
+                      const char* from) {
+    return Encoder()
+        .U16(2)
+        .Text8(first)
+        .U32(2)
+        .Text8("2026-W52")
+        .Text8(second)
+        .U32(generation)
+        .Text8(from);
+  };
+  const Standing standing = Must(open(two("team", "unit", 1, "2026-W01"))).standing;
+  EXPECT_EQ(standing.revocations_serial, 9);
+  ASSERT_EQ(standing.grants.size(), 2);
+  EXPECT_EQ(standing.grants[0], standing_.grants[0]);
+  EXPECT_TRUE(IsRefused(open(two("team", "team", 1, "2026-W01")), Code::kDamaged, "ascend"));
+  EXPECT_TRUE(IsRefused(open(two("team", "unit", 0, "2026-W01")), Code::kDamaged, "is 0"));
+  EXPECT_TRUE(IsRefused(open(two("team", "unit", 1, "2026-01")), Code::kDamaged, "length"));
+}
+
+class HistoryTest : public ProtocolTest {
+ protected:
+  Result<HistoryRequest> Receive(SignedRequest request) const {
+    NOMEN_ASSIGN(const auto unverified, Unverified<HistoryRequest>::Parse(bundle_, request));
+    return unverified.Verify(device_.public_key());
+  }
+
+  const Digest id_ = DeviceIdOf(device_.public_key()).bytes;
+  const PendingHistoryRequest pending_ =
+      Must(PendingHistoryRequest::Sign(bundle_, AsBytes("here"), device_, device_random_));
+  const test::Document page_ = {
+      {"count", Encoder().U16(1)},
+      {"start", Encoder().U64(1000).Text8("issued")},
+      {"device", Encoder().Bytes8(id_)},
+      {"details", Encoder().U8(1).Text8("keys").Text16("2026-W52")},
+      {"cursor", Encoder().U8(1).U8(5)},
+  };
+};
+
+INSTANTIATE_TEST_SUITE_P(, HistoryTest, test::BothSets(), test::NameOfSet);
+
+TEST_P(HistoryTest, GoesAsSpecified) {
+  Encoder body;
+  body.Literal("nomen/v1/history-request").Fixed(bundle_.fingerprint().bytes()).Fixed(id_);
+  body.Fixed(reply_key_.public_key().bytes()).Text8("here");
+  EXPECT_EQ(ToHex(pending_.request().body), ToHex(body.view()));
+
+  const HistoryRequest request = Must(Receive(pending_.request()));
+  EXPECT_EQ(AsText(request.cursor()), "here");
+  HistoryPage page{
+      {{Time(seconds(1000)), "issued", Bytes(id_.begin(), id_.end()), {{"keys", "2026-W52"}}}},
+      {5}};
+  const Bytes sealed = Must(request.SealReply(page, random_));
+  EXPECT_EQ(OpenAsSpecified(body.view(), sealed), ToHex(page_.bytes()));
+  EXPECT_EQ(Must(pending_.OpenReply(sealed)), page);
+
+  page.entries[0].event.resize(256);
+  EXPECT_EQ(request.SealReply(page, random_).code(), Code::kFailed);
+}
+
+TEST_P(HistoryTest, IsNoKeyRequest) {
+  EXPECT_FALSE(UnverifiedKeyRequest::Parse(bundle_, pending_.request()).ok());
+}
+
+TEST_P(HistoryTest, RefusesAnIllFormedPage) {
+  const test::Fault faults[] = {
+      {"count", Encoder().U16(257), "too many"},
+      {"count", Encoder().U16(2), "ends too soon"},
+      {"device", Encoder().Text8("short"), "wrong size"},
+      {"cursor", Encoder().U16(0), "left over"},
+  };
+  for (const auto& [field, value, reason] : faults) {
+    const Bytes sealed = SealAsSpecified(pending_.request().body, page_.With(field, value).bytes());
+    EXPECT_TRUE(IsRefused(pending_.OpenReply(sealed), Code::kDamaged, reason));
   }
 }
 
