@@ -3,17 +3,17 @@
 #ifndef NOMEN_CLIENT_CLI_COMMANDS_H_
 #define NOMEN_CLIENT_CLI_COMMANDS_H_
 
-#include "client/cli/context.h"
-#include "nomen/result.h"
+#include "command_line/command.h"
 
 namespace nomen::cli {
 
-Status RunTrust(const Context& context);
-Status RunEnroll(const Context& context);
-Status RunFetch(const Context& context);
-Status RunEncrypt(const Context& context);
-Status RunDecrypt(const Context& context);
-Status RunStatus(const Context& context);
+command_line::Command EncryptCommand();
+command_line::Command DecryptCommand();
+
+command_line::Command TrustCommand();
+command_line::Command EnrollCommand();
+command_line::Command FetchCommand();
+command_line::Command StatusCommand();
 
 }  // namespace nomen::cli
 

@@ -10,11 +10,15 @@
 #include "core/envelope/encrypt.h"
 #include "core/trust/bundle_contents.h"
 #include "os/clock.h"
+#include "os/program.h"
 
 namespace nomen::cli {
 namespace {
 
 constexpr size_t kShortestFingerprint = 8;
+
+constexpr os::StateLocation kHome = {"--home", "NOMEN_HOME", "XDG_DATA_HOME", ".local/share",
+                                     "nomen"};
 
 std::string Lowered(std::string text) {
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
@@ -43,12 +47,24 @@ Error NoneTrusted(const Context& context) {
 
 }  // namespace
 
+std::function<Status(const command_line::Arguments&)> WithContext(Status (*run)(const Context&)) {
+  return [run](const command_line::Arguments& arguments) -> Status {
+    Timeout timeout = kDefaultTimeout;
+    if (arguments.Declares("--timeout")) {
+      NOMEN_ASSIGN(const std::optional<uint32_t> seconds, arguments.Number("--timeout", 1));
+      if (seconds.has_value()) timeout = std::chrono::seconds(*seconds);
+    }
+    NOMEN_ASSIGN(const os::Path home, os::FindStateDirectory(arguments.Get("--home"), kHome));
+    return run({arguments, home, Keyring::InDirectory(home), timeout});
+  };
+}
+
 rpc::Agent AgentOf(const Context& context) {
-  return {context.keyring.home(), OnlineFromModule(), SystemRandom(), context.options.timeout};
+  return {context.keyring.home(), OnlineFromModule(), SystemRandom(), context.timeout};
 }
 
 Result<std::vector<Bundle>> ChosenAuthorities(const Context& context) {
-  const std::string name = Lowered(context.options.authority);
+  const std::string name = Lowered(context.arguments.Get("--authority"));
   if (name.empty()) return context.keyring.Authorities();
 
   // By fingerprint first: an authority chooses its own addresses, and could imitate another's.
@@ -90,8 +106,8 @@ Result<Bundle> OneAuthority(const Context& context) {
 }
 
 Result<std::optional<Identity>> ChosenIdentity(const Context& context) {
-  if (context.options.as.empty()) return std::nullopt;
-  NOMEN_ASSIGN(Identity identity, Identity::Parse(context.options.as));
+  if (!context.arguments.Has("--as")) return std::nullopt;
+  NOMEN_ASSIGN(Identity identity, Identity::Parse(context.arguments.Get("--as")));
   return identity;
 }
 

@@ -1,4 +1,4 @@
-// What every command starts from: its options, its keyring, and the choices that those settle.
+// What every command starts from: its arguments, its keyring, and the choices that those settle.
 
 #ifndef NOMEN_CLIENT_CLI_CONTEXT_H_
 #define NOMEN_CLIENT_CLI_CONTEXT_H_
@@ -6,18 +6,38 @@
 #include <optional>
 #include <vector>
 
-#include "client/cli/options.h"
 #include "client/rpc/agent.h"
+#include "command_line/command.h"
+#include "nomen/client.h"
 #include "nomen/keyring.h"
 #include "os/file.h"
 
 namespace nomen::cli {
 
+using command_line::Command;
+using command_line::Flag;
+using command_line::Times;
+
+inline constexpr Flag kHomeFlag = {"--home", "DIR",
+                                   "The keyring (default: $NOMEN_HOME, else ~/.local/share/nomen)"};
+inline constexpr Flag kAuthorityFlag = {
+    "--authority", "NAME", "Which authority: its address, host, or the start of its fingerprint"};
+inline constexpr Flag kAsFlag = {"--as", "IDENTITY", "Which of this keyring's identities"};
+inline constexpr Flag kJsonFlag = {"--json", "", "Report in JSON"};
+inline constexpr Flag kTimeoutFlag = {"--timeout", "SECONDS",
+                                      "How long to wait for the authority (default: 30)"};
+
 struct Context {
-  const Options& options;
+  const command_line::Arguments& arguments;
   os::Path home;
   Keyring keyring;
+  Timeout timeout;
+
+  bool json() const { return arguments.Has("--json"); }
 };
+
+// What a command runs: it makes the context, and then calls `run`.
+std::function<Status(const command_line::Arguments&)> WithContext(Status (*run)(const Context&));
 
 // It loads the network's libraries only if one of its calls turns out to need them.
 rpc::Agent AgentOf(const Context& context);

@@ -5,6 +5,7 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/console.h"
+#include "client/cli/context.h"
 #include "client/cli/input.h"
 #include "client/cli/report.h"
 #include "core/base/check.h"
@@ -38,7 +39,7 @@ Result<Bundle> ReadBundle(const std::string& path, const std::optional<Fingerpri
 Result<std::vector<rpc::Refreshed>> TrustFiles(const Context& context,
                                                const std::optional<Fingerprint>& expected) {
   // All are checked first, so that one bad file changes nothing.
-  const std::vector<std::string>& paths = context.options.sources;
+  const std::vector<std::string>& paths = context.arguments.All("SOURCE");
   keyring::Home& home = context.keyring.home();
   std::vector<Bundle> bundles;
   for (const std::string& path : paths) {
@@ -59,13 +60,13 @@ Result<std::vector<rpc::Refreshed>> TrustFiles(const Context& context,
 }
 
 Result<std::vector<rpc::Refreshed>> TrustSources(const Context& context) {
-  const Options& options = context.options;
+  const command_line::Arguments& arguments = context.arguments;
   std::optional<Fingerprint> expected;
-  if (!options.fingerprint.empty()) {
-    NOMEN_ASSIGN(expected, Fingerprint::Parse(options.fingerprint));
+  if (arguments.Has("--fingerprint")) {
+    NOMEN_ASSIGN(expected, Fingerprint::Parse(arguments.Get("--fingerprint")));
   }
-  const std::string& first = options.sources.front();
-  if (options.sources.size() > 1 || first == "-" || Exists(first)) {
+  const std::string& first = arguments.All("SOURCE").front();
+  if (arguments.All("SOURCE").size() > 1 || first == "-" || Exists(first)) {
     return TrustFiles(context, expected);
   }
   const Result<trust::Address> address = trust::Address::Parse(first);
@@ -100,14 +101,14 @@ Result<trust::Invite> ReadInvite(const std::vector<std::string>& pieces) {
                "run `nomen enroll - < " + pieces.front() + "`");
 }
 
-Result<FetchOptions> ParseFetchOptions(const Options& options) {
+Result<FetchOptions> ParseFetchOptions(const command_line::Arguments& arguments) {
   FetchOptions parsed;
-  for (const std::string& text : options.periods) {
+  for (const std::string& text : arguments.All("--period")) {
     NOMEN_ASSIGN(const Period period, Period::Parse(text));
     parsed.periods.push_back(period);
   }
-  if (!options.name.empty()) {
-    NOMEN_ASSIGN(parsed.name, Identity::Parse(options.name));
+  if (arguments.Has("--name")) {
+    NOMEN_ASSIGN(parsed.name, Identity::Parse(arguments.Get("--name")));
   }
   return parsed;
 }
@@ -145,30 +146,29 @@ class Failures {
   Status last_;
 };
 
-}  // namespace
-
 Status RunTrust(const Context& context) {
   NOMEN_ASSIGN(const std::vector<rpc::Refreshed> trusted, TrustSources(context));
   for (const rpc::Refreshed& each : trusted) WarnIfStale(each.bundle);
-  return PrintResult(ReportTrust(trusted, context.options.json));
+  return PrintResult(ReportTrust(trusted, context.json()));
 }
 
 Status RunEnroll(const Context& context) {
-  NOMEN_ASSIGN(const trust::Invite invite, ReadInvite(context.options.invite));
+  NOMEN_ASSIGN(const trust::Invite invite, ReadInvite(context.arguments.All("INVITE")));
   NOMEN_ASSIGN(const rpc::Fetched fetched, AgentOf(context).Enroll(invite));
-  return PrintResult(ReportEnroll(fetched, context.options.json));
+  return PrintResult(ReportEnroll(fetched, context.json()));
 }
 
 Status RunFetch(const Context& context) {
-  const Options& options = context.options;
-  NOMEN_ASSIGN(const FetchOptions wanted, ParseFetchOptions(options));
+  const command_line::Arguments& arguments = context.arguments;
+  NOMEN_ASSIGN(const FetchOptions wanted, ParseFetchOptions(arguments));
   NOMEN_ASSIGN(const std::vector<Bundle> bundles, ChosenAuthorities(context));
   NOMEN_ASSIGN(const std::vector<Enrolment> enrolments, ChosenEnrolments(context, bundles));
   const bool particular = !wanted.periods.empty() || wanted.name.has_value();
-  const bool needs_enrolment = particular || !options.as.empty();
+  const bool needs_enrolment = particular || arguments.Has("--as");
   if (bundles.empty() || (needs_enrolment && enrolments.empty())) {
     return Error(Code::kNoKey,
-                 "this keyring is not enrolled" + (options.as.empty() ? "" : " as " + options.as) +
+                 "this keyring is not enrolled" +
+                     (!arguments.Has("--as") ? "" : " as " + arguments.Get("--as")) +
                      (bundles.size() == 1 ? " with " + envelope::AuthorityName(bundles[0]) : ""),
                  "ask the authority's operator for an invite and run `nomen enroll`");
   }
@@ -194,9 +194,57 @@ Status RunFetch(const Context& context) {
     failures.Collect(agent.Refresh(bundle.fingerprint()), refreshed);
   }
   if (!refreshed.empty() || !fetched.empty()) {
-    NOMEN_TRY(PrintResult(ReportFetch(refreshed, fetched, options.json)));
+    NOMEN_TRY(PrintResult(ReportFetch(refreshed, fetched, context.json())));
   }
   return failures.last();
+}
+
+}  // namespace
+
+Command TrustCommand() {
+  return {.name = "trust",
+          .summary = "Trust an authority, to encrypt to its names",
+          .details = "",
+          .flags = {{"SOURCE", "", "Bundle files, - for standard input, or one HOST:PORT",
+                     Times::kOneOrMore},
+                    {"--fingerprint", "F",
+                     "The authority's 64 hexadecimal digits; needed with HOST:PORT"},
+                    kTimeoutFlag,
+                    kJsonFlag,
+                    kHomeFlag},
+          .examples = {"nomen trust example.bundle",
+                       "nomen trust keys.example.com:7443 --fingerprint 5c1e..."},
+          .run = WithContext(RunTrust)};
+}
+
+Command EnrollCommand() {
+  return {.name = "enroll",
+          .summary = "Enrol this device, to decrypt",
+          .details = "",
+          .flags = {{"INVITE", "", "The invite, or - for standard input", Times::kOneOrMore},
+                    kTimeoutFlag,
+                    kJsonFlag,
+                    kHomeFlag},
+          .examples = {"nomen enroll nomen1...",
+                       "nomen enroll - < invite.txt   # hidden from the process list"},
+          .run = WithContext(RunEnroll)};
+}
+
+Command FetchCommand() {
+  return {.name = "fetch",
+          .summary = "Refresh bundles and fetch keys",
+          .details = "",
+          .flags = {{"--period", "PERIOD",
+                     "A period's key (default: the present and permitted later ones)", Times::kAny},
+                    {"--name", "NAME", "Ask for this name's keys, not one's own"},
+                    kAuthorityFlag,
+                    kAsFlag,
+                    kTimeoutFlag,
+                    kJsonFlag,
+                    kHomeFlag},
+          .examples = {"nomen fetch                     # before going offline",
+                       "nomen fetch --period 2026-W40   # for older messages"},
+          .run = WithContext(RunFetch)};
 }
 
 }  // namespace nomen::cli

@@ -6,15 +6,11 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/console.h"
-#include "client/cli/options.h"
-#include "core/base/check.h"
+#include "client/cli/context.h"
 #include "os/program.h"
 
 namespace nomen::cli {
 namespace {
-
-constexpr os::StateLocation kHome = {"--home", "NOMEN_HOME", "XDG_DATA_HOME", ".local/share",
-                                     "nomen"};
 
 void PrepareProcess() {
   os::FillStandardDescriptors();
@@ -25,29 +21,25 @@ void PrepareProcess() {
   setrlimit(RLIMIT_CORE, &none);
 }
 
-Status Run(int argc, const char* const* argv) {
-  NOMEN_ASSIGN(const Options options, ParseOptions(argc, argv));
-  if (options.action == Action::kHelp) return PrintResult(options.help);
-  // For every command, this refuses a NOMEN_SIMD that cannot be obeyed.
-  NOMEN_ASSIGN(const std::string version, os::VersionLine("nomen"));
-  if (options.action == Action::kVersion) return PrintResult(version + "\n");
+command_line::Program Describe() {
+  return {.name = "nomen",
+          .manual_section = 1,
+          .summary = "Post-quantum encryption to a name",
+          .details = "Run `nomen COMMAND --help` for a command's flags.",
+          .leading_flags = {kHomeFlag, kAuthorityFlag, kAsFlag, kJsonFlag},
+          .commands =
+              {
+                  EncryptCommand(),
+                  DecryptCommand(),
 
-  NOMEN_ASSIGN(const os::Path home, os::FindStateDirectory(options.home, kHome));
-  const Context context{options, home, Keyring::InDirectory(home)};
-  switch (options.action) {
-    case Action::kTrust:
-      return RunTrust(context);
-    case Action::kEnroll:
-      return RunEnroll(context);
-    case Action::kFetch:
-      return RunFetch(context);
-    case Action::kEncrypt:
-      return RunEncrypt(context);
-    case Action::kDecrypt:
-      return RunDecrypt(context);
-    default:
-      return RunStatus(context);
-  }
+                  TrustCommand(),
+                  EnrollCommand(),
+                  FetchCommand(),
+                  StatusCommand(),
+              },
+          .examples = {"nomen trust example.bundle",
+                       "nomen encrypt -r bob@example.com -o plan.nomen plan.pdf",
+                       "nomen enroll nomen1...", "nomen decrypt -o plan.pdf plan.nomen"}};
 }
 
 }  // namespace
@@ -55,6 +47,6 @@ Status Run(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
   nomen::cli::PrepareProcess();
-  const nomen::Status status = nomen::cli::Run(argc, argv);
+  const nomen::Status status = nomen::command_line::Run(nomen::cli::Describe(), argc, argv);
   return status.ok() ? 0 : nomen::cli::PrintError(status.error());
 }

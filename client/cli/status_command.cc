@@ -2,6 +2,7 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/console.h"
+#include "client/cli/context.h"
 #include "client/cli/report.h"
 #include "core/base/check.h"
 #include "core/base/hex.h"
@@ -53,8 +54,6 @@ Result<AuthorityStatus> StatusOf(const keyring::Home& home, const Bundle& bundle
   return status;
 }
 
-}  // namespace
-
 Status RunStatus(const Context& context) {
   NOMEN_ASSIGN(const std::optional<Identity> only, ChosenIdentity(context));
   NOMEN_ASSIGN(const std::vector<Bundle> bundles, ChosenAuthorities(context));
@@ -64,7 +63,18 @@ Status RunStatus(const Context& context) {
     NOMEN_ASSIGN(AuthorityStatus status, StatusOf(context.keyring.home(), bundle, only));
     authorities.push_back(std::move(status));
   }
-  return PrintResult(ReportStatus(context.home, authorities, context.options.json));
+  return PrintResult(ReportStatus(context.home, authorities, context.json()));
+}
+
+}  // namespace
+
+Command StatusCommand() {
+  return {.name = "status",
+          .summary = "Show what this keyring holds",
+          .details = "",
+          .flags = {kAuthorityFlag, kAsFlag, kJsonFlag, kHomeFlag},
+          .examples = {"nomen status", "nomen status --json"},
+          .run = WithContext(RunStatus)};
 }
 
 }  // namespace nomen::cli

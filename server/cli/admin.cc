@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 
 #include "core/base/check.h"
@@ -13,6 +12,7 @@
 #include "nomen/v1/admin.grpc.pb.h"
 #include "proto/status.h"
 #include "server/cli/commands.h"
+#include "server/cli/context.h"
 #include "server/config/duration.h"
 #include "server/profile/cpu_profile.h"
 #include "server/rpc/admin_socket.h"
@@ -52,19 +52,8 @@ std::vector<std::string> ListOf(const google::protobuf::RepeatedPtrField<std::st
   return {field.begin(), field.end()};
 }
 
-Result<uint32_t> ParsePrefetch(const std::string& text) {
-  uint32_t count = 0;
-  const char* const end = text.data() + text.size();
-  const auto [after, error] = std::from_chars(text.data(), end, count);
-  if (error != std::errc() || after != end) {
-    return Error(Code::kInvalidInput, "--prefetch takes a number of periods, not \"" + text + "\"");
-  }
-  return count;
-}
-
-}  // namespace
-
-Status ShowStatus(const StateDirectory& directory, Format format) {
+Status ShowStatus(const Context& context) {
+  const auto& [arguments, directory, format] = context;
   NOMEN_ASSIGN(const v1::GetStatusResponse status, Ask(directory, &Stub::GetStatus));
   const auto counted = [&](std::string_view name, uint64_t count) {
     return status.has_counts() ? Member{name, count} : Member{name, nullptr};
@@ -97,7 +86,8 @@ Status ShowStatus(const StateDirectory& directory, Format format) {
                "docs/daemon.md says what to do about each fault");
 }
 
-Status ShowBundle(const StateDirectory& directory, Format format) {
+Status ShowBundle(const Context& context) {
+  const auto& [arguments, directory, format] = context;
   NOMEN_ASSIGN(const auto response, Ask(directory, &Stub::GetBundle));
   NOMEN_ASSIGN(const Bundle bundle, Bundle::ParseBinary(AsBytes(response.bundle())));
   const std::string text = bundle.text();
@@ -108,27 +98,28 @@ Status ShowBundle(const StateDirectory& directory, Format format) {
                       {"bundle", text}});
 }
 
-Status Invite(const StateDirectory& directory, const InviteArguments& arguments, Format format) {
-  NOMEN_ASSIGN(const Identity identity, Identity::Parse(arguments.identity));
+Status Invite(const Context& context) {
+  const auto& [arguments, directory, format] = context;
+  NOMEN_ASSIGN(const Identity identity, Identity::Parse(arguments.Get("IDENTITY")));
   v1::CreateInviteRequest request;
   request.set_identity(identity.text());
-  if (arguments.ttl) {
-    NOMEN_ASSIGN(const std::chrono::seconds ttl, config::ParseDuration(*arguments.ttl));
+  if (arguments.Has("--ttl")) {
+    NOMEN_ASSIGN(const std::chrono::seconds ttl, config::ParseDuration(arguments.Get("--ttl")));
     request.set_ttl_seconds(static_cast<uint64_t>(ttl.count()));
   }
-  if (arguments.prefetch) {
-    NOMEN_ASSIGN(const uint32_t prefetch, ParsePrefetch(*arguments.prefetch));
-    request.set_prefetch(prefetch);
-  }
+  NOMEN_ASSIGN(const std::optional<uint32_t> prefetch, arguments.Number("--prefetch", 0));
+  if (prefetch) request.set_prefetch(*prefetch);
   NOMEN_ASSIGN(const auto response, Ask(directory, &Stub::CreateInvite, request));
-  if (identity.text() != arguments.identity) Remark("This invites " + identity.text());
+  if (identity.text() != arguments.Get("IDENTITY")) Remark("This invites " + identity.text());
   return PrintResult(format, response.invite() + "\n",
                      {{"invite", response.invite()},
                       {"identity", response.identity()},
                       {"expires", TimeText(response.expires())}});
 }
 
-Status Profile(const StateDirectory& directory, const std::string& duration) {
+Status Profile(const Context& context) {
+  const StateDirectory& directory = context.directory;
+  const std::string duration = context.arguments.Get("--duration", "30s");
   NOMEN_ASSIGN(const std::chrono::seconds seconds, config::ParseDuration(duration));
   if (isatty(STDOUT_FILENO) != 0) {
     return Error(Code::kInvalidInput, "a profile is binary, and standard output is a terminal",
@@ -141,6 +132,49 @@ Status Profile(const StateDirectory& directory, const std::string& duration) {
       std::min<std::chrono::seconds>(seconds, profile::kMaxDuration) + kWaitForAnswer;
   NOMEN_ASSIGN(const auto response, Ask(directory, &Stub::TakeCpuProfile, request, patience));
   return PrintResult(Format::kText, response.profile(), {});
+}
+
+}  // namespace
+
+Command StatusCommand() {
+  return {.name = "status",
+          .summary = "Describe the daemon; exits 0 only if it is ready to issue keys",
+          .details = "",
+          .flags = {kJsonFlag, kDirectoryFlag},
+          .examples = {"nomend status"},
+          .run = WithContext(ShowStatus)};
+}
+
+Command BundleCommand() {
+  return {.name = "bundle",
+          .summary = "Print the public bundle, which is all that a sender needs",
+          .details = "",
+          .flags = {kJsonFlag, kDirectoryFlag},
+          .examples = {"nomend bundle > example.bundle"},
+          .run = WithContext(ShowBundle)};
+}
+
+Command InviteCommand() {
+  return {.name = "invite",
+          .summary = "Print a secret string that enrols one device",
+          .details = "",
+          .flags = {{"IDENTITY", "", "Whose device it is", Times::kOnce},
+                    {"--ttl", "TIME", "How long it can be used (default: 72h)"},
+                    {"--prefetch", "N", "Let the identity fetch keys this many periods ahead"},
+                    kJsonFlag,
+                    kDirectoryFlag},
+          .examples = {"nomend invite bob@example.com"},
+          .run = WithContext(Invite)};
+}
+
+Command ProfileCommand() {
+  return {.name = "profile",
+          .summary = "Print a CPU profile of the daemon, for pprof",
+          .details = "",
+          .flags = {{"--duration", "TIME", "How long to sample (default: 30s, at most 5m)"},
+                    kDirectoryFlag},
+          .examples = {"nomend profile --duration 10s > nomend.prof"},
+          .run = WithContext(Profile)};
 }
 
 }  // namespace nomen::daemon_cli

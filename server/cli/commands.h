@@ -1,43 +1,22 @@
-// The commands of nomend (docs/daemon.md), each with its arguments as they were typed.
+// The commands of nomend (docs/daemon.md).
 
 #ifndef NOMEN_SERVER_CLI_COMMANDS_H_
 #define NOMEN_SERVER_CLI_COMMANDS_H_
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "nomen/result.h"
-#include "server/cli/output.h"
-#include "server/cli/state_directory.h"
+#include "command_line/command.h"
 
 namespace nomen::daemon_cli {
 
-struct InitArguments {
-  std::string parameter_set = "ntru-2048";
-  std::string period_length = "week";
-  std::vector<std::string> addresses = {"localhost:7443"};
-  std::vector<std::string> domains;
-  std::string seal = "key-file";
-};
-Status Init(const StateDirectory& directory, const InitArguments& arguments, Format format);
+command_line::Command InitCommand();
 
-// Returns after SIGTERM or SIGINT. No other thread may have been started.
-Status Serve(const StateDirectory& directory, const std::optional<std::string>& listen);
+// It returns after SIGTERM or SIGINT. No other thread may have been started.
+command_line::Command ServeCommand();
 
-// These ask the daemon that serves the directory.
-
-Status ShowStatus(const StateDirectory& directory, Format format);
-Status ShowBundle(const StateDirectory& directory, Format format);
-
-struct InviteArguments {
-  std::string identity;
-  std::optional<std::string> ttl;
-  std::optional<std::string> prefetch;
-};
-Status Invite(const StateDirectory& directory, const InviteArguments& arguments, Format format);
-
-Status Profile(const StateDirectory& directory, const std::string& duration);
+// These ask a running daemon.
+command_line::Command StatusCommand();
+command_line::Command BundleCommand();
+command_line::Command InviteCommand();
+command_line::Command ProfileCommand();
 
 }  // namespace nomen::daemon_cli
 

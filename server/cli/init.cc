@@ -2,6 +2,7 @@
 #include "seal/key_file.h"
 #include "server/authority/create.h"
 #include "server/cli/commands.h"
+#include "server/cli/context.h"
 #include "server/config/config.h"
 #include "server/store/sqlite_store.h"
 
@@ -18,16 +19,18 @@ Result<Bundle> WriteAuthority(const StateDirectory& directory, const authority::
                                     SystemRandom());
 }
 
-}  // namespace
-
-Status Init(const StateDirectory& directory, const InitArguments& arguments, Format format) {
+Status Init(const Context& context) {
+  const auto& [arguments, directory, format] = context;
   authority::Charter charter;
-  NOMEN_ASSIGN(charter.parameter_set, ParseParameterSet(arguments.parameter_set));
-  NOMEN_ASSIGN(charter.period_length, ParsePeriodLength(arguments.period_length));
-  NOMEN_ASSIGN(const seal::Kind seal_kind, seal::ParseKind(arguments.seal));
+  NOMEN_ASSIGN(charter.parameter_set, ParseParameterSet(arguments.Get("--params", "ntru-2048")));
+  NOMEN_ASSIGN(charter.period_length, ParsePeriodLength(arguments.Get("--period", "week")));
+  NOMEN_ASSIGN(const seal::Kind seal_kind, seal::ParseKind(arguments.Get("--seal", "key-file")));
   authority::Settings settings;
-  for (const std::string& each : arguments.addresses) NOMEN_TRY(config::AddAddress(each, settings));
-  for (const std::string& each : arguments.domains) NOMEN_TRY(config::AddDomain(each, settings));
+  if (!arguments.Has("--address")) NOMEN_TRY(config::AddAddress("localhost:7443", settings));
+  for (const std::string& each : arguments.All("--address"))
+    NOMEN_TRY(config::AddAddress(each, settings));
+  for (const std::string& each : arguments.All("--domain"))
+    NOMEN_TRY(config::AddDomain(each, settings));
 
   std::string fingerprint;
   NOMEN_TRY(directory.Create([&](const StateDirectory& staged) -> Status {
@@ -50,6 +53,25 @@ Status Init(const StateDirectory& directory, const InitArguments& arguments, For
                       {"period_length", std::string(PeriodLengthName(charter.period_length))},
                       {"seal", std::string(seal::KindName(seal_kind))},
                       {"seal_key_file", directory.seal_key().string()}});
+}
+
+}  // namespace
+
+Command InitCommand() {
+  return {
+      .name = "init",
+      .summary = "Make a new authority, and print its fingerprint",
+      .details = "",
+      .flags = {{"--params", "ntru-2048|ntru-1024", "The parameter set (default: ntru-2048)"},
+                {"--period", "day|week|month|forever", "How long one key lasts (default: week)"},
+                {"--address", "HOST:PORT", "What clients dial (default: localhost:7443)",
+                 Times::kAny},
+                {"--domain", "DOMAIN", "Serve only addresses in these domains", Times::kAny},
+                {"--seal", "key-file", "What protects the secrets at rest"},
+                kJsonFlag,
+                kDirectoryFlag},
+      .examples = {"nomend init --address keys.example.com:7443 --domain example.com"},
+      .run = WithContext(Init)};
 }
 
 }  // namespace nomen::daemon_cli

@@ -12,6 +12,7 @@
 #include "seal/key_file.h"
 #include "server/authority/authority.h"
 #include "server/cli/commands.h"
+#include "server/cli/context.h"
 #include "server/cli/json_log.h"
 #include "server/config/config.h"
 #include "server/rpc/grpc_log.h"
@@ -65,9 +66,9 @@ void MaintainUntilStopped(authority::Authority& authority, const sigset_t& signa
   }
 }
 
-}  // namespace
-
-Status Serve(const StateDirectory& directory, const std::optional<std::string>& listen) {
+Status Serve(const Context& context) {
+  const StateDirectory& directory = context.directory;
+  const std::optional<std::string> listen = context.arguments.Find("--listen");
   const sigset_t signals = BlockSignals();
   NOMEN_ASSIGN(const std::string_view simd_target, SimdTarget());
   NOMEN_TRY(directory.ExpectAuthority());
@@ -105,6 +106,18 @@ Status Serve(const StateDirectory& directory, const std::optional<std::string>& 
   server.reset();
   log.Info("stopped");
   return {};
+}
+
+}  // namespace
+
+Command ServeCommand() {
+  return {.name = "serve",
+          .summary = "Run the authority until SIGTERM or SIGINT",
+          .details = "",
+          .flags = {{"--listen", "HOST:PORT", "Where to listen (default: the address's port)"},
+                    kDirectoryFlag},
+          .examples = {"nomend serve --listen 0.0.0.0:7443"},
+          .run = WithContext(Serve)};
 }
 
 }  // namespace nomen::daemon_cli

@@ -1,0 +1,25 @@
+#include "server/cli/context.h"
+
+#include "core/base/check.h"
+#include "os/program.h"
+
+namespace nomen::daemon_cli {
+namespace {
+
+constexpr os::StateLocation kLocation = {.flag = "--dir",
+                                         .variable = "NOMEND_DIR",
+                                         .xdg_variable = "XDG_STATE_HOME",
+                                         .xdg_default = ".local/state",
+                                         .folder = "nomend"};
+
+}  // namespace
+
+std::function<Status(const command_line::Arguments&)> WithContext(Status (*run)(const Context&)) {
+  return [run](const command_line::Arguments& arguments) -> Status {
+    NOMEN_ASSIGN(os::Path path, os::FindStateDirectory(arguments.Get("--dir"), kLocation));
+    return run({arguments, StateDirectory(std::move(path)),
+                arguments.Has("--json") ? Format::kJson : Format::kText});
+  };
+}
+
+}  // namespace nomen::daemon_cli
