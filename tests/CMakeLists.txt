@@ -17,6 +17,14 @@ function(nomen_test name)
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 600)
 endfunction()
 
+# nomen_python_test(NAME) runs NAME.py, a file of unittest cases that drive the real programs.
+function(nomen_python_test name)
+  add_test(NAME ${name} COMMAND ${NOMEN_PYTHON} -B -m unittest -v ${name}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+    "NOMEN_BIN=${PROJECT_BINARY_DIR}/bin;PYTHONPATH=${PROJECT_SOURCE_DIR}")
+endfunction()
+
 foreach(folder base symmetric simd fft ring trapdoor ibe falcon mlkem identity)
   add_subdirectory(core/${folder})
 endforeach()
