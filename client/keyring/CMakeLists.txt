@@ -1,5 +1,5 @@
 nomen_library(nomen_keyring
-  SOURCES bundles.cc devices.cc keyring.cc keys.cc record.cc store.cc unlock.cc
+  SOURCES bundles.cc devices.cc keyring.cc keys.cc open.cc record.cc store.cc unlock.cc
   PUBLIC nomen_core PRIVATE nomen_os)
 add_library(nomen::keyring ALIAS nomen_keyring)
 target_include_directories(nomen_keyring PUBLIC ../include)

@@ -1,7 +1,7 @@
 #include "nomen/keyring.h"
 
 #include "client/keyring/home.h"
-#include "client/keyring/unlock.h"
+#include "client/keyring/open.h"
 #include "core/base/check.h"
 
 namespace nomen {
@@ -42,10 +42,7 @@ Result<std::vector<Enrolment>> Keyring::Enrolments() const {
 
 Result<Decrypted> Keyring::Decrypt(Source& message, Sink& plaintext,
                                    const DecryptOptions& options) const {
-  NOMEN_ASSIGN(const envelope::Header header, envelope::ReadHeader(message));
-  NOMEN_ASSIGN(const Bundle bundle, keyring::BundleFor(*home_, header, options));
-  NOMEN_ASSIGN(const keyring::Unlocked unlocked, keyring::Unlock(*home_, bundle, header, options));
-  return keyring::ReadPayload(unlocked, message, plaintext);
+  return keyring::OpenMessage(*home_, message, plaintext, options);
 }
 
 }  // namespace nomen

@@ -1,1 +1,1 @@
-target_sources(nomen_core PRIVATE encrypt.cc header.cc message.cc payload.cc)
+target_sources(nomen_core PRIVATE encrypt.cc header.cc message.cc payload.cc signer.cc)

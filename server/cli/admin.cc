@@ -8,12 +8,12 @@
 #include <chrono>
 
 #include "core/base/check.h"
+#include "core/base/time_text.h"
 #include "nomen/bundle.h"
 #include "nomen/v1/admin.grpc.pb.h"
 #include "proto/status.h"
 #include "server/cli/commands.h"
 #include "server/cli/context.h"
-#include "server/config/duration.h"
 #include "server/profile/cpu_profile.h"
 #include "server/rpc/admin_socket.h"
 
@@ -104,7 +104,7 @@ Status Invite(const Context& context) {
   v1::CreateInviteRequest request;
   request.set_identity(identity.text());
   if (arguments.Has("--ttl")) {
-    NOMEN_ASSIGN(const std::chrono::seconds ttl, config::ParseDuration(arguments.Get("--ttl")));
+    NOMEN_ASSIGN(const std::chrono::seconds ttl, ParseDuration(arguments.Get("--ttl")));
     request.set_ttl_seconds(static_cast<uint64_t>(ttl.count()));
   }
   NOMEN_ASSIGN(const std::optional<uint32_t> prefetch, arguments.Number("--prefetch", 0));
@@ -120,7 +120,7 @@ Status Invite(const Context& context) {
 Status Profile(const Context& context) {
   const StateDirectory& directory = context.directory;
   const std::string duration = context.arguments.Get("--duration", "30s");
-  NOMEN_ASSIGN(const std::chrono::seconds seconds, config::ParseDuration(duration));
+  NOMEN_ASSIGN(const std::chrono::seconds seconds, ParseDuration(duration));
   if (isatty(STDOUT_FILENO) != 0) {
     return Error(Code::kInvalidInput, "a profile is binary, and standard output is a terminal",
                  "run `nomend profile > nomend.prof`");

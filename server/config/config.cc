@@ -8,8 +8,8 @@
 
 #include "core/base/check.h"
 #include "core/base/text.h"
+#include "core/base/time_text.h"
 #include "core/identity/domain.h"
-#include "server/config/duration.h"
 
 namespace nomen::config {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "server/config/duration.h"
+#include "core/base/time_text.h"
 #include "tests/support/results.h"
 
 namespace nomen::config {
