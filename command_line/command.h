@@ -86,9 +86,9 @@ struct Program {
   std::vector<std::string_view> examples;
 };
 
-// Runs the command that `argv` names, or prints the help or the version. Wrong usage fails with
-// kInvalidInput.
-Status Run(const Program& program, int argc, const char* const* argv);
+// Runs the command that `argv` names, or prints the help or the version. It adds the commands
+// `completion` and `man`. Wrong usage fails with kInvalidInput.
+Status Run(Program program, int argc, const char* const* argv);
 
 }  // namespace nomen::command_line
 

@@ -8,16 +8,12 @@
 #include <cctype>
 
 #include "command_line/command.h"
+#include "command_line/documents.h"
 #include "core/base/check.h"
 #include "os/program.h"
 
 namespace nomen::command_line {
 namespace {
-
-constexpr const char* kExitStatuses = R"(
-
-Exit status:
-  0 done   1 failed   2 wrong usage or input   3 damaged   4 no key   5 authority unavailable)";
 
 Status Print(std::string_view text) {
   return os::WriteFully(STDOUT_FILENO, "standard output", AsBytes(text));
@@ -27,6 +23,14 @@ std::string Footer(std::string_view details, const std::vector<std::string_view>
   std::string text = details.empty() ? "" : std::string(details).append("\n\n");
   text += "Examples:";
   for (const std::string_view example : examples) text.append("\n  ").append(example);
+  return text;
+}
+
+std::string ExitStatuses() {
+  std::string text = "\n\nExit status:";
+  for (size_t status = 0; status < kExitStatuses.size(); ++status) {
+    text.append("\n  ").append(std::to_string(status)).append("  ").append(kExitStatuses[status]);
+  }
   return text;
 }
 
@@ -55,6 +59,14 @@ void Declare(const Flag& flag, CLI::App& app, std::vector<std::string>& values) 
   if (flag.repeats()) option->expected(1, -1)->allow_extra_args(flag.is_positional());
 }
 
+Status Complete(const Program& program, const std::string& shell) {
+  if (shell == "bash") return Print(BashCompletion(program));
+  if (shell == "zsh") return Print(ZshCompletion(program));
+  if (shell == "fish") return Print(FishCompletion(program));
+  return Error(Code::kInvalidInput, "there is no completion for " + shell,
+               "choose bash, zsh or fish");
+}
+
 class Parser {
  public:
   explicit Parser(const Program& program)
@@ -67,7 +79,7 @@ class Parser {
       // Only now: declaring every command's flags would slow every start.
       app.preparse_callback([this, &app, &command](size_t) { Choose(command, app); });
     }
-    app_.footer(Footer(program.details, program.examples) + kExitStatuses);
+    app_.footer(Footer(program.details, program.examples) + ExitStatuses());
   }
 
   Status Run(int argc, const char* const* argv) {
@@ -132,7 +144,26 @@ class Parser {
 
 }  // namespace
 
-Status Run(const Program& program, int argc, const char* const* argv) {
+Status Run(Program program, int argc, const char* const* argv) {
+  const std::string name(program.name);
+  const std::string bash = "source <(" + name + " completion bash)";
+  const std::string fish = name + " completion fish | source";
+  const std::string man = name + " man | man -l -";
+  program.commands.push_back(
+      {.name = "completion",
+       .summary = "Print a script that completes commands and flags in a shell",
+       .details = "",
+       .flags = {{"SHELL", "bash|zsh|fish", "The shell", Times::kOnce}},
+       .examples = {bash, fish},
+       .run = [&](const Arguments& arguments) {
+         return Complete(program, arguments.Get("SHELL"));
+       }});
+  program.commands.push_back({.name = "man",
+                              .summary = "Print the manual page, in roff",
+                              .details = "",
+                              .flags = {},
+                              .examples = {man},
+                              .run = [&](const Arguments&) { return Print(ManualPage(program)); }});
   return Parser(program).Run(argc, argv);
 }
 

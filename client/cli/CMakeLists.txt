@@ -20,3 +20,4 @@ nomen_program(nomen
   PRIVATE nomen_agent nomen_os nomen_command_line nlohmann_json::nlohmann_json
     ${NOMEN_UNISTRING_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(nomen nomen_online_module)
+nomen_documents(nomen 1)

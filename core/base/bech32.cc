@@ -15,7 +15,9 @@ namespace {
 constexpr std::string_view kAlphabet = "qpzry9x8gf2tvdw0s3jn54khce6mua7l";
 constexpr char kSeparator = '1';
 constexpr size_t kChecksumSize = 6;
-constexpr uint32_t kResidue = 0x2bc830a3;  // What tells Bech32m from Bech32.
+
+// The remainder of a valid string, which is all that tells the two codes apart.
+enum class Residue : uint32_t { kBech32 = 1, kBech32m = 0x2bc830a3 };
 
 // All ones if a < b, else 0. Takes values under 2^31.
 uint32_t LessMask(uint32_t a, uint32_t b) { return 0 - ct::Opaque((a - b) >> 31); }
@@ -47,7 +49,7 @@ uint32_t LookUp(uint8_t character) {
 // code's generator of degree 6. It is held as six groups.
 class Checksum {
  public:
-  explicit Checksum(std::string_view prefix) {
+  Checksum(Residue residue, std::string_view prefix) : residue_(residue) {
     for (const uint8_t character : AsBytes(prefix)) Add(character >> 5U);
     Add(0);
     for (const uint8_t character : AsBytes(prefix)) Add(character & 31U);
@@ -65,9 +67,10 @@ class Checksum {
   }
 
   // Zero for a valid string.
-  uint32_t excess() const { return remainder_ ^ kResidue; }
+  uint32_t excess() const { return remainder_ ^ static_cast<uint32_t>(residue_); }
 
  private:
+  Residue residue_;
   uint32_t remainder_ = 1;
 };
 
@@ -87,11 +90,9 @@ WipedVector<uint8_t> Regroup(ByteView values, unsigned from, unsigned to) {
   return out;
 }
 
-}  // namespace
-
-SecretBytes ToBech32m(std::string_view prefix, ByteView data) {
+SecretBytes Encode(Residue residue, std::string_view prefix, ByteView data) {
   WipedVector<uint8_t> groups = Regroup(data, 8, 5);
-  Checksum checksum(prefix);
+  Checksum checksum(residue, prefix);
   for (const uint8_t group : groups) checksum.Add(group);
   for (size_t i = 0; i < kChecksumSize; ++i) checksum.Add(0);
   for (size_t i = kChecksumSize; i-- > 0;) {
@@ -104,18 +105,11 @@ SecretBytes ToBech32m(std::string_view prefix, ByteView data) {
   return SecretBytes(std::move(text));
 }
 
-bool HasBech32Prefix(std::string_view prefix, ByteView text) {
-  const std::string wanted = std::string(prefix) + kSeparator;
-  WipedVector<uint8_t> start(std::min(wanted.size(), text.size()));
-  std::ranges::transform(text.first(start.size()), start.begin(), LowerCase);
-  return ct::Equal(start, AsBytes(wanted));
-}
-
-std::optional<SecretBytes> GroupsFromBech32m(std::string_view prefix, ByteView text) {
+std::optional<SecretBytes> DecodeGroups(Residue residue, std::string_view prefix, ByteView text) {
   if (text.size() < prefix.size() + 1 + kChecksumSize || !HasBech32Prefix(prefix, text)) {
     return std::nullopt;
   }
-  Checksum checksum(prefix);
+  Checksum checksum(residue, prefix);
   WipedVector<uint8_t> groups;
   uint32_t faults = 0;
   for (const uint8_t character : text.subspan(prefix.size() + 1)) {
@@ -130,8 +124,8 @@ std::optional<SecretBytes> GroupsFromBech32m(std::string_view prefix, ByteView t
   return SecretBytes(std::move(groups));
 }
 
-std::optional<SecretBytes> FromBech32m(std::string_view prefix, ByteView text) {
-  const std::optional<SecretBytes> groups = GroupsFromBech32m(prefix, text);
+std::optional<SecretBytes> Decode(Residue residue, std::string_view prefix, ByteView text) {
+  const std::optional<SecretBytes> groups = DecodeGroups(residue, prefix, text);
   if (!groups) return std::nullopt;
   WipedVector<uint8_t> data = Regroup(groups->Expose(), 5, 8);
   // Bits past the last whole byte are filling: less than a group, and all zero.
@@ -141,6 +135,35 @@ std::optional<SecretBytes> FromBech32m(std::string_view prefix, ByteView text) {
     data.pop_back();
   }
   return SecretBytes(std::move(data));
+}
+
+}  // namespace
+
+bool HasBech32Prefix(std::string_view prefix, ByteView text) {
+  const std::string wanted = std::string(prefix) + kSeparator;
+  WipedVector<uint8_t> start(std::min(wanted.size(), text.size()));
+  std::ranges::transform(text.first(start.size()), start.begin(), LowerCase);
+  return ct::Equal(start, AsBytes(wanted));
+}
+
+SecretBytes ToBech32m(std::string_view prefix, ByteView data) {
+  return Encode(Residue::kBech32m, prefix, data);
+}
+
+std::optional<SecretBytes> FromBech32m(std::string_view prefix, ByteView text) {
+  return Decode(Residue::kBech32m, prefix, text);
+}
+
+std::optional<SecretBytes> GroupsFromBech32m(std::string_view prefix, ByteView text) {
+  return DecodeGroups(Residue::kBech32m, prefix, text);
+}
+
+SecretBytes ToBech32(std::string_view prefix, ByteView data) {
+  return Encode(Residue::kBech32, prefix, data);
+}
+
+std::optional<SecretBytes> FromBech32(std::string_view prefix, ByteView text) {
+  return Decode(Residue::kBech32, prefix, text);
 }
 
 }  // namespace nomen

@@ -27,6 +27,11 @@ std::optional<SecretBytes> FromBech32m(std::string_view prefix, ByteView text);
 // The layer below: the checked data as groups of five bits, one to a byte.
 std::optional<SecretBytes> GroupsFromBech32m(std::string_view prefix, ByteView text);
 
+// The older code of BIP 173, for formats that are not ours. It can miss a `q` added before a last
+// `p`, so the data must state its own length.
+SecretBytes ToBech32(std::string_view prefix, ByteView data);
+std::optional<SecretBytes> FromBech32(std::string_view prefix, ByteView text);
+
 }  // namespace nomen
 
 #endif  // NOMEN_CORE_BASE_BECH32_H_

@@ -13,3 +13,4 @@ nomen_program(nomend
     state_directory.cc
   PRIVATE nomen_config nomen_proto_status nomen_rpc nomen_store nomen_command_line
           nlohmann_json::nlohmann_json spdlog::spdlog)
+nomen_documents(nomend 8)

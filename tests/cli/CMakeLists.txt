@@ -4,3 +4,4 @@ nomen_test(cli_network_test SOURCES network_test.cc shell.cc
   PRIVATE nomen_proto nomen_test_authority_keys nomen_test_daemon nomen_tls)
 add_dependencies(cli_network_test nomen)
 add_dependencies(cli_test nomen nomend)
+nomen_python_test(documents_test)
