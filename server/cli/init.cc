@@ -13,7 +13,8 @@ Result<Bundle> WriteAuthority(const StateDirectory& directory, const authority::
                               const authority::Settings& settings) {
   NOMEN_ASSIGN(const seal::KeyFile seal,
                seal::KeyFile::Create(directory.seal_key(), SystemRandom()));
-  NOMEN_TRY(os::ReplaceFile(directory.config(), AsBytes(config::FirstConfigText(settings)), 0600));
+  NOMEN_TRY(
+      os::ReplaceFile(directory.config(), AsBytes(config::FirstConfigText({settings})), 0600));
   NOMEN_ASSIGN(const auto store, store::CreateSqliteStore(directory.database()));
   return authority::CreateAuthority(*store, seal, charter, settings, os::SystemClock().Now(),
                                     SystemRandom());

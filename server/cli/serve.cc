@@ -8,6 +8,7 @@
 
 #include "core/base/check.h"
 #include "core/base/locked.h"
+#include "core/trust/bundle_contents.h"
 #include "nomen/version.h"
 #include "seal/key_file.h"
 #include "server/authority/authority.h"
@@ -83,7 +84,7 @@ Status Serve(const Context& context) {
 
   authority::Log& log = JsonLog();
   rpc::RouteGrpcLog(log);
-  const os::Path seal_key = directory.path() / config.seal_key_file;
+  const os::Path seal_key = directory.path() / config.seal.key_file;
   WarnIfReadable(seal_key, log);
   const os::Clock& clock = os::SystemClock();
   NOMEN_ASSIGN(const auto store, store::OpenSqliteStore(directory.database()));
@@ -93,7 +94,8 @@ Status Serve(const Context& context) {
   if (!EveryPageWasLocked()) {
     log.Warn("cannot lock the secrets in memory, so they may reach swap; raise RLIMIT_MEMLOCK");
   }
-  const trust::Address address = config.ListenAddress();
+  const trust::Address address = config.listen.value_or(
+      config::ListenAddressFor(authority->CurrentBundle().contents().addresses.front()));
   NOMEN_ASSIGN(auto server,
                rpc::Server::Start(*authority, clock, log, {address, directory.path()}));
   log.Info("serving", {{"listen", address.text()},

@@ -1,109 +1,150 @@
 #include "server/config/config.h"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "core/base/check.h"
 #include "core/base/text.h"
-#include "core/base/time_text.h"
 #include "core/identity/domain.h"
+#include "server/config/duration.h"
+#include "server/config/table.h"
 
 namespace nomen::config {
 namespace {
 
 constexpr size_t kMaxFileSize = size_t{1} << 20;
+constexpr std::chrono::minutes kMaxDrainDelay(5);
+constexpr uint32_t kMaxRate = 1'000'000;
 
 template <typename T>
 void AddOnce(T value, std::vector<T>& values) {
   if (std::ranges::find(values, value) == values.end()) values.push_back(std::move(value));
 }
 
-Status SetListen(std::string_view text, Config& config) {
-  NOMEN_ASSIGN(config.listen, trust::Address::Parse(text));
-  return {};
+template <typename T>
+Table::TakeText Into(T& out) {
+  return [&out](std::string_view text) -> Status {
+    if (text.empty()) return Error(Code::kInvalidInput, "it must not be empty");
+    out = text;
+    return {};
+  };
 }
 
-Status SetClockSkew(std::string_view text, Config& config) {
-  NOMEN_ASSIGN(config.settings.clock_skew, ParseDuration(text));
-  if (config.settings.clock_skew > kMaxClockSkew) {
+Table::TakeText Into(std::vector<std::string>& out) {
+  return [&out](std::string_view text) { return Into(out.emplace_back())(text); };
+}
+
+Table::TakeText Into(std::optional<trust::Address>& out) {
+  return [&out](std::string_view text) -> Status {
+    NOMEN_ASSIGN(out, trust::Address::Parse(text));
+    return {};
+  };
+}
+
+Table::TakeText Into(std::chrono::seconds& out) {
+  return [&out](std::string_view text) -> Status {
+    NOMEN_ASSIGN(out, ParseDuration(text));
+    return {};
+  };
+}
+
+Table::TakeText Into(authority::Log::Level& out) {
+  return [&out](std::string_view text) -> Status {
+    using Level = authority::Log::Level;
+    for (const auto& [name, level] : {std::pair("info", Level::kInfo),
+                                      {"warning", Level::kWarning},
+                                      {"error", Level::kError}}) {
+      if (text != name) continue;
+      out = level;
+      return {};
+    }
+    return Error(Code::kInvalidInput, "expected info, warning or error");
+  };
+}
+
+void ReadCa(Table& table, authn::CaSettings& ca) {
+  table.Text("file", Into(ca.file));
+  table.List("names", Into(ca.names));
+  for (const char* key : {"file", "names"}) table.Require(key);
+}
+
+void ReadIssuer(Table& table, authn::IssuerSettings& issuer) {
+  table.Text("issuer", Into(issuer.issuer));
+  table.Text("client_id", Into(issuer.client_id));
+  table.List("names", Into(issuer.names));
+  table.List("audiences", Into(issuer.audiences));
+  table.List("algorithms", Into(issuer.algorithms));
+  table.Text("claim", Into(issuer.claim));
+  table.Switch("require_email_verified", issuer.require_email_verified);
+  table.Text("enrolment_lifetime", Into(issuer.enrolment_lifetime));
+  table.Text("ca_file", Into(issuer.ca_file));
+  for (const char* key : {"issuer", "client_id", "names"}) table.Require(key);
+}
+
+void ReadTls(Table& table, TlsFiles& tls) {
+  table.Text("certificate_file", Into(tls.certificate_file));
+  table.Text("key_file", Into(tls.key_file));
+  for (const char* key : {"certificate_file", "key_file"}) table.Require(key);
+}
+
+void ReadAdmin(Table& table, RemoteAdmin& admin) {
+  table.Text("listen", Into(admin.listen));
+  table.Text("ca_file", Into(admin.ca_file));
+  table.List("administrators", Into(admin.administrators));
+  for (const char* key : {"listen", "ca_file", "administrators"}) table.Require(key);
+}
+
+void ReadLimits(Table& table, Config& config) {
+  Limits& limits = config.limits;
+  table.Number("workers", 1, 1024, limits.workers);
+  table.Number("queue", 1, 65536, limits.queue);
+  table.Number("connections", 16, 65536, limits.connections);
+  table.Number("heap_mib", 128, 1 << 20, limits.heap_mib);
+  table.Number("failures_per_minute", 0, kMaxRate, limits.failures_per_minute);
+  table.Number("failure_burst", 1, kMaxRate, limits.failure_burst);
+}
+
+void ReadTop(Table& table, Config& config) {
+  authority::Settings& settings = config.settings;
+  table.List("addresses", [&](std::string_view text) { return AddAddress(text, settings); });
+  table.List("domains", [&](std::string_view text) { return AddDomain(text, settings); });
+  table.Text("clock_skew", [&](std::string_view text) -> Status {
+    NOMEN_TRY(Into(settings.clock_skew)(text));
+    if (settings.clock_skew <= kMaxClockSkew) return {};
     return Error(Code::kInvalidInput, "it may be 1h at most",
                  "for devices that need keys earlier, use `nomend invite --prefetch`");
-  }
-  return {};
-}
+  });
+  table.Text("listen", Into(config.listen));
+  table.Text("metrics", Into(config.metrics));
+  table.Text("drain_delay", [&](std::string_view text) -> Status {
+    NOMEN_TRY(Into(config.drain_delay)(text));
+    if (config.drain_delay <= kMaxDrainDelay) return {};
+    return Error(Code::kInvalidInput, "it may be 5m at most");
+  });
+  table.Text("log_level", Into(config.log_level));
+  table.Text("store", Into(config.store));
+  table.Text("seal_key_file", Into(config.seal.key_file));
+  table.Text("seal_passphrase_file", Into(config.seal.passphrase_file));
+  table.Text("seal_pkcs11_uri", Into(config.seal.pkcs11_uri));
+  table.Text("seal_pin_file", Into(config.seal.pin_file));
 
-Status SetSealKeyFile(std::string_view text, Config& config) {
-  if (text.empty() || text.find('\0') != std::string_view::npos) {
-    return Error(Code::kInvalidInput, "it must name a file");
-  }
-  config.seal_key_file = text;
-  return {};
-}
-
-// Every value is a string, or a list of them that `take` is given one at a time.
-constexpr struct Key {
-  std::string_view name;
-  bool is_list;
-  Status (*take)(std::string_view text, Config& config);
-} kKeys[] = {
-    {"addresses", true, [](std::string_view t, Config& c) { return AddAddress(t, c.settings); }},
-    {"domains", true, [](std::string_view t, Config& c) { return AddDomain(t, c.settings); }},
-    {"listen", false, SetListen},
-    {"clock_skew", false, SetClockSkew},
-    {"seal_key_file", false, SetSealKeyFile},
-};
-
-Error At(const std::string& name, const toml::source_region& place, const std::string& message,
-         std::string hint = {}) {
-  return {Code::kInvalidInput, name + ":" + std::to_string(place.begin.line) + ": " + message,
-          std::move(hint)};
-}
-
-Status TakeString(const Key& key, const toml::node& value, const std::string& name,
-                  Config& config) {
-  const std::string prefix = std::string(key.name) + ": ";
-  if (!value.is_string()) return At(name, value.source(), prefix + "expected text in quotes");
-  const Status taken = key.take(value.as_string()->get(), config);
-  if (taken.ok()) return {};
-  return At(name, value.source(), prefix + taken.error().message, taken.error().hint);
-}
-
-Status Take(const toml::key& typed, const toml::node& value, const std::string& name,
-            Config& config) {
-  const Key* key = std::ranges::find(kKeys, typed.str(), &Key::name);
-  if (key == std::end(kKeys)) {
-    std::string known;
-    for (const Key& each : kKeys) known.append(known.empty() ? "" : ", ").append(each.name);
-    return At(name, typed.source(), "unknown key \"" + std::string(typed.str()) + "\"",
-              "the keys are " + known);
-  }
-  if (!key->is_list) return TakeString(*key, value, name, config);
-  if (!value.is_array()) {
-    return At(name, value.source(), std::string(key->name) + ": expected a list in [brackets]");
-  }
-  for (const toml::node& item : *value.as_array()) NOMEN_TRY(TakeString(*key, item, name, config));
-  return {};
-}
-
-// Canonical addresses and domains hold nothing that TOML would need escaped.
-std::string ListOf(const std::vector<std::string>& items) {
-  std::string list;
-  for (const std::string& item : items) list += (list.empty() ? "\"" : ", \"") + item + "\"";
-  return "[" + list + "]";
+  table.Section("tls", [&](Table& tls) { ReadTls(tls, config.tls.emplace()); });
+  table.Section("admin", [&](Table& admin) { ReadAdmin(admin, config.admin.emplace()); });
+  table.Section("limits", [&](Table& limits) { ReadLimits(limits, config); });
+  table.Sections("certificate_authority",
+                 [&](Table& ca) { ReadCa(ca, config.authn.cas.emplace_back()); });
+  table.Sections("oidc_issuer",
+                 [&](Table& issuer) { ReadIssuer(issuer, config.authn.issuers.emplace_back()); });
 }
 
 }  // namespace
 
-trust::Address Config::ListenAddress() const {
-  if (listen) return *listen;
-  const trust::Address& first = settings.addresses.front();
-  if (first.IsLoopback() && first.kind() != trust::Address::Kind::kDnsName) return first;
+trust::Address ListenAddressFor(const trust::Address& address) {
+  if (address.IsLoopback() && address.kind() != trust::Address::Kind::kDnsName) return address;
   // Not every resolver knows the names under localhost.
-  const std::string host = first.IsLoopback() ? "localhost" : "[::]";
-  return *trust::Address::ParseCanonical(host + ":" + std::to_string(first.port()));
+  const std::string host = address.IsLoopback() ? "localhost" : "[::]";
+  return *trust::Address::ParseCanonical(host + ":" + std::to_string(address.port()));
 }
 
 Status AddAddress(std::string_view typed, authority::Settings& settings) {
@@ -129,16 +170,15 @@ Result<Config> ParseConfig(ByteView saved, const std::string& name) {
   if (!text.ok()) {
     return Error(Code::kInvalidInput, name + ": " + text.error().message, text.error().hint);
   }
-  toml::table table;
-  try {
-    table = toml::parse(text->Expose());
-  } catch (const toml::parse_error& error) {
-    return At(name, error.source(), std::string(error.description()));
-  }
   Config config;
-  for (const auto& [key, value] : table) NOMEN_TRY(Take(key, value, name, config));
-  if (config.settings.addresses.empty()) {
-    return Error(Code::kInvalidInput, name + ": there is no address for clients to dial",
+  NOMEN_TRY(ReadToml(text->Expose(), name, [&](Table& table) { ReadTop(table, config); }));
+  // They would never reach the bundle.
+  if (config.settings.addresses.empty() &&
+      !(config.settings.domains.empty() && config.authn.issuers.empty())) {
+    return Error(Code::kInvalidInput,
+                 name +
+                     ": domains and OIDC issuers are published with the addresses, but there "
+                     "is no address",
                  "add a line such as: addresses = [\"keys.example.com:7443\"]");
   }
   return config;
@@ -148,36 +188,6 @@ Result<Config> LoadConfig(const os::Path& path) {
   const Result<SecretBytes> saved = os::ReadFile(path, kMaxFileSize);
   if (!saved.ok()) return Error(Code::kInvalidInput, saved.error().message);
   return ParseConfig(saved->Expose(), path.string());
-}
-
-std::string FirstConfigText(const authority::Settings& settings) {
-  std::vector<std::string> addresses;
-  addresses.reserve(settings.addresses.size());
-  for (const trust::Address& address : settings.addresses) addresses.push_back(address.text());
-  return R"(# The configuration of a Nomen authority. `nomend serve` reads it when it starts, and refuses keys
-# that it does not know.
-
-# What clients dial, as HOST:PORT, in order of preference. They are published in the bundle, and
-# invites carry the first.
-addresses = )" +
-         ListOf(addresses) + R"(
-
-# Addresses outside these domains cannot be invited, and senders are stopped from encrypting to
-# them by mistake. They are published in the bundle. An empty list allows any.
-domains = )" +
-         ListOf(settings.domains) + R"(
-
-# Where to listen. The default is the first address's port: on loopback if its host is, and
-# otherwise on every interface. `nomend serve --listen` overrides this.
-# listen = "[::]:7443"
-
-# How long before a period starts its keys are given out, for clocks that run ahead. At most "1h".
-# clock_skew = "5m"
-
-# The key that opens the authority's secrets. A relative path starts at this directory. Move the
-# file to another volume, and a copy of this directory alone opens nothing.
-# seal_key_file = "seal.key"
-)";
 }
 
 }  // namespace nomen::config
