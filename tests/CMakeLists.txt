@@ -25,7 +25,7 @@ function(nomen_python_test name)
     "NOMEN_BIN=${PROJECT_BINARY_DIR}/bin;PYTHONPATH=${PROJECT_SOURCE_DIR}")
 endfunction()
 
-foreach(folder base symmetric simd fft ring trapdoor ibe falcon mlkem identity)
+foreach(folder base symmetric simd fft ring trapdoor ibe falcon mlkem identity list)
   add_subdirectory(core/${folder})
 endforeach()
 add_subdirectory(targets)

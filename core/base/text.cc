@@ -112,6 +112,12 @@ std::optional<Line> LineReader::Next() {
   return std::nullopt;
 }
 
+std::string_view TrimSpace(std::string_view text) {
+  while (const size_t size = SpaceAtStart(text)) text.remove_prefix(size);
+  while (const size_t size = SpaceAtEnd(text)) text.remove_suffix(size);
+  return text;
+}
+
 std::string_view Unquoted(std::string_view line) {
   while (const size_t size = line.starts_with('>') ? 1 : SpaceAtStart(line)) {
     line.remove_prefix(size);

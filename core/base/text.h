@@ -58,6 +58,9 @@ class LineReader {
   size_t number_ = 0;
 };
 
+// Without the white space at both ends.
+std::string_view TrimSpace(std::string_view text);
+
 // Without the white space and the `>` marks that a quoting mail puts before a line.
 std::string_view Unquoted(std::string_view line);
 

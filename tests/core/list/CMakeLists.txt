@@ -1,0 +1,1 @@
+nomen_test(list_test SOURCES list_test.cc)
