@@ -9,12 +9,7 @@
 namespace nomen::seal {
 namespace {
 
-constexpr std::string_view kBoxName = "storage key";
 constexpr const char* kUseTheRightFile = "use the key file that was made with this state";
-
-SecretKey KeyFrom(const SecretBytes& bytes) {
-  return SecretKey(bytes.Expose().first<SecretKey::kSize>());
-}
 
 }  // namespace
 
@@ -34,17 +29,17 @@ Result<KeyFile> KeyFile::Create(const os::Path& path, Random& random) {
 
 Result<Bytes> KeyFile::Wrap(const SecretKey& key, Random& random) const {
   NOMEN_ASSIGN(const SecretKey own, Read());
-  return CloseBox(own, kBoxName, key.Expose(), random);
+  return WrapKey(own, {}, key, random);
 }
 
 Result<SecretKey> KeyFile::Unwrap(ByteView wrapped) const {
   NOMEN_ASSIGN(const SecretKey own, Read());
-  const std::optional<SecretBytes> key = OpenBox(own, kBoxName, wrapped);
-  if (!key || key->size() != SecretKey::kSize) {
+  const std::optional<SecretKey> key = UnwrapKey(own, 0, wrapped);
+  if (!key) {
     return Error(Code::kInvalidInput, "the key in " + path_.string() + " does not open the seal",
                  kUseTheRightFile);
   }
-  return KeyFrom(*key);
+  return *key;
 }
 
 Result<SecretKey> KeyFile::Read() const {
@@ -57,7 +52,7 @@ Result<SecretKey> KeyFile::Read() const {
                  path_.string() + " is not a seal key, which has exactly 32 bytes",
                  kUseTheRightFile);
   }
-  return KeyFrom(*bytes);
+  return SecretKey(bytes->Expose().first<SecretKey::kSize>());
 }
 
 }  // namespace nomen::seal
