@@ -51,7 +51,7 @@ Result<Bundle> CreateAuthority(store::Store& store, const seal::Seal& seal, cons
     NOMEN_ASSIGN(const auto existing, transaction.FindAuthority());
     if (existing) return Error(Code::kInvalidInput, "the store holds an authority already");
     NOMEN_TRY(transaction.Put(authority));
-    NOMEN_TRY(transaction.Put(generation));
+    NOMEN_TRY(transaction.Put(vault.WithMac(generation)));
     NOMEN_TRY(transaction.Put(store::Document::kBundle,
                               {bundle.serial(), {bundle.bytes().begin(), bundle.bytes().end()}}));
     return AppendAudit(transaction, vault, settings.replica, now, CreatedRecord(bundle));

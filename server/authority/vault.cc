@@ -10,24 +10,17 @@
 namespace nomen::authority {
 namespace {
 
-// Every string has a 32-bit length, since a tampered row may hold one of any size.
-class RowEncoder {
- public:
-  template <typename... Fields>
-  explicit RowEncoder(const Fields&... fields) {
-    (Add(fields), ...);
+// Appends every field but the last, which is the MAC. Every string has a 32-bit length, since a
+// tampered row may hold one of any size.
+void EncodeFields(store::Values row, Encoder& out) {
+  for (const store::Value& field : row.first(row.size() - 1)) {
+    if (field.kind == store::Value::Kind::kInteger) {
+      out.U64(static_cast<uint64_t>(field.integer));
+    } else {
+      out.Bytes32(field.bytes);
+    }
   }
-
-  ByteView view() const { return out_.view(); }
-
- private:
-  void Add(uint64_t number) { out_.U64(number); }
-  void Add(Time time) { out_.U64(static_cast<uint64_t>(time.time_since_epoch().count())); }
-  void Add(ByteView bytes) { out_.Bytes32(bytes); }
-  void Add(std::string_view text) { out_.Bytes32(AsBytes(text)); }
-
-  Encoder out_;
-};
+}
 
 SecretKey Subkey(const SecretKey& storage_key, std::string_view use) {
   return DeriveKey(storage_key, "nomen/v1/state-key", {AsBytes(use)});
@@ -65,27 +58,16 @@ Result<SecretBytes> Vault::Open(std::string_view name, ByteView box) const {
   return *std::move(secret);
 }
 
-Digest Vault::MacOf(const store::HolderRow& row) const {
-  const RowEncoder fields("holder", row.identity, row.number, row.prefetch, row.floor_generation,
-                          row.floor_time, row.proofs_after, row.issuer, row.subject, row.revoked);
-  return Mac(keys_->rows, "nomen/v1/row", {fields.view()});
-}
-
-Digest Vault::MacOf(const store::DeviceRow& row) const {
-  const RowEncoder fields("device", row.id, row.identity, row.holder, row.public_key,
-                          row.proof_type, row.proof_id, row.enrolled, row.expires, row.revoked);
-  return Mac(keys_->rows, "nomen/v1/row", {fields.view()});
-}
-
-Digest Vault::MacOf(const store::InviteRow& row) const {
-  const RowEncoder fields("invite", row.number, row.identity, row.holder, row.secret_box,
-                          row.created, row.expires, row.cancelled, row.device);
+Digest Vault::RowMac(std::string_view table, store::Values row) const {
+  Encoder fields;
+  fields.Bytes32(AsBytes(table));
+  EncodeFields(row, fields);
   return Mac(keys_->rows, "nomen/v1/row", {fields.view()});
 }
 
 Digest Vault::MacOf(const store::AuditRow& row, const Digest& previous) const {
-  const RowEncoder fields(row.replica, row.sequence, row.time, row.event, row.identity, row.device,
-                          row.detail);
+  Encoder fields;
+  EncodeFields(store::ValuesOf(row), fields);
   return Mac(keys_->audit, "nomen/v1/audit", {previous, fields.view()});
 }
 

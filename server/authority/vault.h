@@ -8,12 +8,13 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/ct.h"
 #include "core/base/locked.h"
 #include "core/base/secret.h"
 #include "core/ibe/kem.h"
 #include "core/symmetric/random.h"
 #include "nomen/bundle.h"
-#include "server/store/rows.h"
+#include "server/store/tables.h"
 
 namespace nomen::authority {
 
@@ -35,15 +36,22 @@ class Vault {
   Result<SecretBytes> Open(std::string_view name, ByteView box) const;
 
   // Each covers every field of the row but `mac`.
-  Digest MacOf(const store::HolderRow& row) const;
-  Digest MacOf(const store::DeviceRow& row) const;
-  Digest MacOf(const store::InviteRow& row) const;
+  template <store::Replaceable Row>
+  Digest MacOf(const Row& row) const {
+    return RowMac(store::Layout<Row>::kTable.name, store::ValuesOf(row));
+  }
   Digest MacOf(const store::AuditRow& row, const Digest& previous) const;
 
   template <typename Row>
   Row WithMac(Row row) const {
     row.mac = MacOf(row);
     return row;
+  }
+
+  // Whether this authority wrote the row at some time. It need not be the latest.
+  template <store::Replaceable Row>
+  bool IsAuthentic(const Row& row) const {
+    return ct::Equal(row.mac, MacOf(row));
   }
 
   // It is keyed, so that the ledger tells its readers nothing about a key.
@@ -56,6 +64,8 @@ class Vault {
     SecretKey ledger;
     SecretKey audit;
   };
+
+  Digest RowMac(std::string_view table, store::Values row) const;
 
   Locked<Keys> keys_;
 };

@@ -1,6 +1,9 @@
 find_package(SQLite3 3.37 REQUIRED)
 
+# Reader and Transaction, which link no database.
+nomen_library(nomen_store_interface SOURCES reader.cc sql.cc transaction.cc PUBLIC nomen_os)
+
 nomen_library(nomen_store
-  SOURCES sqlite_connection.cc sqlite_rows.cc sqlite_schema.cc sqlite_store.cc
-  PUBLIC nomen_os
+  SOURCES open.cc schema.cc sqlite_connection.cc sqlite_schema.cc sqlite_store.cc write_queue.cc
+  PUBLIC nomen_store_interface
   PRIVATE SQLite::SQLite3 Threads::Threads)

@@ -5,6 +5,7 @@
 #define NOMEN_SERVER_STORE_ROWS_H_
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -29,7 +30,10 @@ struct AuthorityRow {
 
 enum class Document : uint8_t {
   kBundle = 1,
+  kRevocations = 2,
 };
+
+inline constexpr size_t kMaxDocumentSize = size_t{64} << 20;
 
 // The latest signed version of a public document.
 struct DocumentRow {
@@ -46,6 +50,7 @@ struct GenerationRow {
   Bytes endorsement_key_box;
   // Once it is no longer current: the refresh-by time of the last bundle in which it was.
   Time current_until = {};
+  Digest mac = {};
 
   bool operator==(const GenerationRow&) const = default;
 };
@@ -55,6 +60,7 @@ struct GenerationRow {
 struct HolderRow {
   std::string identity;
   uint32_t number = 0;
+  Time created = {};
   uint32_t prefetch = 0;
   uint32_t floor_generation = 0;  // No key of an earlier generation.
   Time floor_time = {};           // No key for a period that starts earlier.
@@ -99,6 +105,44 @@ struct InviteRow {
   bool operator==(const InviteRow&) const = default;
 };
 
+// Lets `grantee` fetch the keys of `name`. A pair has one row, which a later grant replaces.
+struct GrantRow {
+  std::string name;
+  std::string grantee;
+  uint32_t name_holder = 0;
+  uint32_t grantee_holder = 0;
+  uint32_t from_generation = 0;  // No key of an earlier generation.
+  Time from_time = {};           // No key for a period that starts earlier.
+  Time created = {};
+  Time ended = {};
+  Time suspended = {};  // By a restore, until an administrator confirms it.
+  Digest mac = {};
+
+  bool operator==(const GrantRow&) const = default;
+};
+
+// An OIDC token that has enrolled a device.
+struct TokenRow {
+  Digest hash = {};
+  Digest device = {};
+  Time expires = {};
+  Digest mac = {};
+
+  bool operator==(const TokenRow&) const = default;
+};
+
+// Tokens issued before this mark enrol nobody: a restore may have lost the rows of spent ones.
+inline constexpr uint8_t kTokensAfterMark = 1;
+
+// A time that applies to the whole authority.
+struct MarkRow {
+  uint8_t kind = 0;
+  Time time = {};
+  Digest mac = {};
+
+  bool operator==(const MarkRow&) const = default;
+};
+
 using KeyDigest = std::array<uint8_t, 16>;
 
 // One user key. It is filed under the three things that its label hashes, not under that hash, so
@@ -126,6 +170,16 @@ struct AuditRow {
   ByteView device;
   ByteView detail;
   Digest mac = {};
+};
+
+// Stands for the records of a chain up to `sequence`, which have been archived.
+struct CheckpointRow {
+  uint64_t replica = 0;
+  uint64_t sequence = 0;
+  Digest chain_mac = {};  // The MAC of that record.
+  Digest mac = {};
+
+  bool operator==(const CheckpointRow&) const = default;
 };
 
 }  // namespace nomen::store

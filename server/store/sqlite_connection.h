@@ -1,85 +1,54 @@
-// One SQLite connection, for one thread at a time, with its prepared statements.
+// One SQLite connection, with its prepared statements. It runs every statement at once.
 
 #ifndef NOMEN_SERVER_STORE_SQLITE_CONNECTION_H_
 #define NOMEN_SERVER_STORE_SQLITE_CONNECTION_H_
 
-#include <algorithm>
-#include <array>
+#include <chrono>
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <unordered_map>
-#include <variant>
 
-#include "nomen/bytes.h"
-#include "nomen/period.h"
 #include "nomen/result.h"
 #include "os/file.h"
+#include "server/store/connection.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace nomen::store {
 
-// Reads the columns of one result row, from left to right.
-class Columns {
+class SqliteConnection final : public Connection {
  public:
-  explicit Columns(sqlite3_stmt* statement) : statement_(statement) {}
-
-  uint64_t U64();
-  uint32_t U32() { return static_cast<uint32_t>(U64()); }
-  uint8_t U8() { return static_cast<uint8_t>(U64()); }
-  Time Seconds() { return Time(std::chrono::seconds(static_cast<int64_t>(U64()))); }
-  std::string Text() { return std::string(AsText(View())); }
-  Bytes Blob();
-
-  // A value of another size reads as zeros, which fail whatever check the true one would pass.
-  template <size_t N>
-  std::array<uint8_t, N> Array() {
-    std::array<uint8_t, N> array{};
-    if (const ByteView bytes = View(); bytes.size() == N) std::ranges::copy(bytes, array.begin());
-    return array;
-  }
-
- private:
-  ByteView View();
-
-  sqlite3_stmt* statement_;
-  int next_ = 0;
-};
-
-class SqliteConnection {
- public:
-  // SQLite's integers are signed: one of 2^63 or more is stored as its two's complement.
-  using Value = std::variant<uint64_t, Time, std::string_view, ByteView>;
-  using Values = std::initializer_list<Value>;
-
   // The file must exist.
   static Result<std::unique_ptr<SqliteConnection>> Open(const os::Path& path);
+  ~SqliteConnection() override;
 
-  SqliteConnection(const SqliteConnection&) = delete;
-  SqliteConnection& operator=(const SqliteConnection&) = delete;
-  ~SqliteConnection();
+  Status Send(const std::string& sql, Values values, Sink sink) override;
+  Status Flush() override { return {}; }
+  Status Stream(const std::string& sql, Values values,
+                const std::function<Status(Values)>& visit) override;
+  Result<uint64_t> Change(const std::string& sql, Values values) override;
 
   // Runs several statements, and keeps none of them prepared.
   Status RunScript(const char* sql);
 
-  // Runs one statement. `sql` must be a literal: its address names the prepared form.
-  Status Run(const char* sql, Values values = {},
-             const std::function<void(Columns)>& each_row = nullptr);
+  // Runs `work` in a write transaction, which it commits if that succeeds.
+  Status Transact(const std::function<Status()>& work);
 
-  bool InTransaction() const;
-  bool LastStatementChangedRows() const;
+  // Moves the write-ahead log into the database and cuts it to nothing. False if a reader still
+  // needs it after `patience`.
+  Result<bool> EmptyLog(std::chrono::milliseconds patience);
 
  private:
   SqliteConnection() = default;
+  Status Step(sqlite3_stmt* statement, Values values, const std::function<Status(Values)>& visit);
   Error LastError() const;
 
   sqlite3* database_ = nullptr;
-  std::unordered_map<const char*, sqlite3_stmt*> prepared_;
+  // Null while the statement runs, so that a visitor that needs the same one prepares another.
+  std::unordered_map<std::string, sqlite3_stmt*> prepared_;
 };
 
 }  // namespace nomen::store

@@ -1,16 +1,11 @@
-#include "server/store/sqlite_schema.h"
+#include <array>
 
-#include <string>
-
-#include "core/base/check.h"
+#include "server/store/schema.h"
 
 namespace nomen::store {
 namespace {
 
-constexpr uint32_t kApplicationId = 0x4e4f4d4e;  // "NOMN".
-constexpr uint32_t kVersion = 1;
-
-constexpr const char* kTables = R"sql(
+constexpr const char* kVersion1 = R"sql(
 CREATE TABLE authority (
   id                  INTEGER PRIMARY KEY CHECK (id = 1),
   seal_kind           INTEGER NOT NULL,
@@ -29,12 +24,14 @@ CREATE TABLE generations (
   number              INTEGER PRIMARY KEY,
   master_key_box      BLOB NOT NULL,
   endorsement_key_box BLOB NOT NULL,
-  current_until       INTEGER NOT NULL
+  current_until       INTEGER NOT NULL,
+  mac                 BLOB NOT NULL
 ) STRICT;
 
 CREATE TABLE holders (
   identity         TEXT NOT NULL,
   number           INTEGER NOT NULL,
+  created          INTEGER NOT NULL,
   prefetch         INTEGER NOT NULL,
   floor_generation INTEGER NOT NULL,
   floor_time       INTEGER NOT NULL,
@@ -58,6 +55,9 @@ CREATE TABLE devices (
   revoked    INTEGER NOT NULL,
   mac        BLOB NOT NULL
 ) STRICT;
+CREATE INDEX devices_by_identity ON devices (identity, id);
+CREATE INDEX devices_by_proof ON devices (proof_id, id);
+CREATE INDEX devices_by_expiry ON devices (expires, id);
 
 CREATE TABLE invites (
   number     INTEGER PRIMARY KEY,
@@ -69,6 +69,35 @@ CREATE TABLE invites (
   cancelled  INTEGER NOT NULL,
   device     BLOB NOT NULL,
   mac        BLOB NOT NULL
+) STRICT;
+CREATE INDEX invites_by_identity ON invites (identity, number);
+
+CREATE TABLE grants (
+  name            TEXT NOT NULL,
+  grantee         TEXT NOT NULL,
+  name_holder     INTEGER NOT NULL,
+  grantee_holder  INTEGER NOT NULL,
+  from_generation INTEGER NOT NULL,
+  from_time       INTEGER NOT NULL,
+  created         INTEGER NOT NULL,
+  ended           INTEGER NOT NULL,
+  suspended       INTEGER NOT NULL,
+  mac             BLOB NOT NULL,
+  PRIMARY KEY (name, grantee)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX grants_by_grantee ON grants (grantee, name);
+
+CREATE TABLE tokens (
+  hash    BLOB NOT NULL PRIMARY KEY,
+  device  BLOB NOT NULL,
+  expires INTEGER NOT NULL,
+  mac     BLOB NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE marks (
+  kind INTEGER PRIMARY KEY,
+  time INTEGER NOT NULL,
+  mac  BLOB NOT NULL
 ) STRICT;
 
 CREATE TABLE ledger (
@@ -90,36 +119,20 @@ CREATE TABLE audit (
   mac      BLOB NOT NULL,
   PRIMARY KEY (replica, sequence)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX audit_by_identity ON audit (identity, time, replica, sequence);
+
+CREATE TABLE checkpoints (
+  replica   INTEGER PRIMARY KEY,
+  sequence  INTEGER NOT NULL,
+  chain_mac BLOB NOT NULL,
+  mac       BLOB NOT NULL
+) STRICT;
 )sql";
 
-Result<uint32_t> ReadNumber(SqliteConnection& connection, const char* sql) {
-  uint32_t number = 0;
-  NOMEN_TRY(connection.Run(sql, {}, [&](Columns row) { number = row.U32(); }));
-  return number;
-}
+constexpr std::array kSteps = {kVersion1};
 
 }  // namespace
 
-Status CreateSchema(SqliteConnection& connection) {
-  const std::string script = std::string("BEGIN;") + kTables +
-                             "PRAGMA application_id = " + std::to_string(kApplicationId) +
-                             "; PRAGMA user_version = " + std::to_string(kVersion) + "; COMMIT;";
-  return connection.RunScript(script.c_str());
-}
-
-Status CheckSchema(SqliteConnection& connection) {
-  NOMEN_ASSIGN(const uint32_t application, ReadNumber(connection, "PRAGMA application_id"));
-  NOMEN_ASSIGN(const uint32_t version, ReadNumber(connection, "PRAGMA user_version"));
-  if (application != kApplicationId || version == 0) {
-    return Error(Code::kInvalidInput, "the database is not that of a Nomen authority");
-  }
-  if (version > kVersion) {
-    return Error(Code::kInvalidInput,
-                 "the database has schema version " + std::to_string(version) +
-                     ", and this nomend knows none after " + std::to_string(kVersion),
-                 "run the newer nomend that last used it");
-  }
-  return {};
-}
+Schema SqliteSchema() { return kSteps; }
 
 }  // namespace nomen::store

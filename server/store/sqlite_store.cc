@@ -1,21 +1,24 @@
 #include "server/store/sqlite_store.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
-#include <condition_variable>
 #include <mutex>
+#include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
 #include "core/base/check.h"
 #include "server/store/sqlite_connection.h"
-#include "server/store/sqlite_rows.h"
-#include "server/store/sqlite_schema.h"
+#include "server/store/write_queue.h"
 
 namespace nomen::store {
 namespace {
 
-using Connection = std::unique_ptr<SqliteConnection>;
+using OwnedConnection = std::unique_ptr<SqliteConnection>;
+
+constexpr uint32_t kApplicationId = 0x4e4f4d4e;  // "NOMN".
 
 // Cache sizes are in KiB when negative. Every commit empties the caches of the readers, so theirs
 // can be small.
@@ -24,133 +27,160 @@ constexpr const char* kWriterSettings =
     "PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 67108864;";
 constexpr const char* kReaderSettings = "PRAGMA query_only = ON; PRAGMA cache_size = -256;";
 
+// secure_delete clears a row where it lies, but not a copy that was left in a page's free space
+// when the row once moved. Emptying a table clears all of its pages. The copies are in memory.
+constexpr const char* kRewriteSecrets = R"sql(
+CREATE TEMP TABLE kept_authority AS SELECT * FROM authority;
+CREATE TEMP TABLE kept_generations AS SELECT * FROM generations;
+DELETE FROM authority;
+DELETE FROM generations;
+INSERT INTO authority SELECT * FROM kept_authority;
+INSERT INTO generations SELECT * FROM kept_generations;
+DROP TABLE kept_authority;
+DROP TABLE kept_generations;
+)sql";
+
+// Writes stand still for this long at each try to empty the log, and then run for as long.
+constexpr std::chrono::milliseconds kScrubTurn(100);
+
 class SqliteStore final : public Store {
  public:
-  SqliteStore(os::Path path, Connection writer)
-      : path_(std::move(path)), writer_(std::move(writer)) {}
+  SqliteStore(os::Path path, const SqliteOptions& options, OwnedConnection writer)
+      : path_(std::move(path)), options_(options), writer_(std::move(writer)) {}
 
   Status Read(const std::function<Status(Reader&)>& work) override {
-    NOMEN_ASSIGN(Connection reader, TakeReader());
-    NOMEN_TRY(reader->Run("BEGIN"));
-    SqliteRows rows(*reader);
-    Status status = work(rows);
-    if (reader->Run("ROLLBACK").ok()) {
+    NOMEN_ASSIGN(OwnedConnection connection, TakeReader());
+    NOMEN_TRY(connection->Run("BEGIN"));
+    NOMEN_TRY(CheckVersion(*connection));
+    Reader reader(*connection);
+    Status status = work(reader);
+    if (connection->Run("ROLLBACK").ok()) {
       const std::lock_guard lock(readers_mutex_);
-      idle_readers_.push_back(std::move(reader));
+      idle_readers_.push_back(std::move(connection));
     }
     return status;
   }
 
-  // A caller that finds no commit under way runs the work of all who wait, its own included.
   Status Write(const std::function<Status(Transaction&)>& work) override {
-    Job job{.work = work};
-    std::unique_lock lock(writes_mutex_);
-    waiting_.push_back(&job);
-    job.turn.wait(lock, [&] { return job.done || !committing_; });
-    if (job.done) return job.status;
+    return queue_.Write(work);
+  }
 
-    committing_ = true;
-    const std::vector<Job*> batch = std::exchange(waiting_, {});
-    lock.unlock();
-    const Status committed = RunBatch(batch);
-    lock.lock();
-    for (Job* member : batch) {
-      // Even a refusal falls with the batch: it may rest on another member's lost changes.
-      if (!committed.ok()) member->status = committed;
-      member->done = true;
-      member->turn.notify_one();
+  uint64_t Replica() const override { return 1; }
+
+  Status Scrub() override {
+    NOMEN_TRY(Transact([&] { return writer_->RunScript(kRewriteSecrets); }));
+    const auto deadline = std::chrono::steady_clock::now() + options_.scrub_patience;
+    while (true) {
+      NOMEN_ASSIGN(const bool emptied, EmptyLog());
+      if (emptied) return {};
+      if (std::chrono::steady_clock::now() >= deadline) return ScrubOutlasted();
+      std::this_thread::sleep_for(kScrubTurn);
     }
-    committing_ = false;
-    // One is enough to run the next batch, and the others sleep until that has ended.
-    if (!waiting_.empty()) waiting_.front()->turn.notify_one();
-    return job.status;
   }
 
  private:
-  struct Job {
-    const std::function<Status(Transaction&)>& work;
-    Status status = {};
-    bool done = false;
-    std::condition_variable turn = {};
-  };
-
-  Status RunBatch(const std::vector<Job*>& batch) {
-    Status status = RunAndCommit(batch);
-    // Should this fail too, so does the next BEGIN, and it is tried again.
-    if (writer_->InTransaction()) static_cast<void>(writer_->Run("ROLLBACK"));
-    return status;
+  Status CheckVersion(Connection& connection) const {
+    NOMEN_ASSIGN(const uint64_t version, connection.Number("PRAGMA user_version"));
+    return ExpectVersion(version, options_.schema);
   }
 
-  Status RunAndCommit(const std::vector<Job*>& batch) {
-    NOMEN_TRY(writer_->Run("BEGIN IMMEDIATE"));
-    SqliteRows rows(*writer_);
-    for (Job* job : batch) {
-      NOMEN_TRY(writer_->Run("SAVEPOINT job"));
-      job->status = job->work(rows);
-      if (!job->status.ok()) {
-        // After some errors, such as a full disk, SQLite has undone the whole transaction.
-        if (!writer_->InTransaction()) return job->status;
-        NOMEN_TRY(writer_->Run("ROLLBACK TO job"));
-      }
-      NOMEN_TRY(writer_->Run("RELEASE job"));
-    }
-    return writer_->Run("COMMIT");
+  Status Transact(const std::function<Status()>& work) {
+    const std::lock_guard lock(writer_mutex_);
+    return writer_->Transact([&]() -> Status {
+      NOMEN_TRY(CheckVersion(*writer_));
+      return work();
+    });
+  }
+
+  Result<bool> EmptyLog() {
+    const std::lock_guard lock(writer_mutex_);
+    return writer_->EmptyLog(kScrubTurn);
   }
 
   // There are never more readers than threads that have read at once.
-  Result<Connection> TakeReader() {
+  Result<OwnedConnection> TakeReader() {
     if (const std::lock_guard lock(readers_mutex_); !idle_readers_.empty()) {
-      Connection reader = std::move(idle_readers_.back());
+      OwnedConnection reader = std::move(idle_readers_.back());
       idle_readers_.pop_back();
       return reader;
     }
-    NOMEN_ASSIGN(Connection reader, SqliteConnection::Open(path_));
+    NOMEN_ASSIGN(OwnedConnection reader, SqliteConnection::Open(path_));
     NOMEN_TRY(reader->RunScript(kReaderSettings));
     return reader;
   }
 
   const os::Path path_;
-  const Connection writer_;  // Used by the thread that set committing_.
+  const SqliteOptions options_;
 
-  std::mutex writes_mutex_;
-  std::vector<Job*> waiting_;
-  bool committing_ = false;
+  std::mutex writer_mutex_;
+  const OwnedConnection writer_;
+  WriteQueue queue_{[this](WriteQueue::Batch batch) {
+    return Transact([&] { return WriteQueue::RunJobs(*writer_, batch); });
+  }};
 
   std::mutex readers_mutex_;
-  std::vector<Connection> idle_readers_;
+  std::vector<OwnedConnection> idle_readers_;
 };
 
-Result<std::unique_ptr<Store>> StoreOn(const os::Path& path, Connection writer) {
+Result<Schema> MissingSteps(Connection& connection, Schema schema) {
+  NOMEN_ASSIGN(const uint64_t version, connection.Number("PRAGMA user_version"));
+  return StepsAfter(version, schema);
+}
+
+// All the steps or none.
+Status Migrate(SqliteConnection& connection, Schema schema) {
+  NOMEN_ASSIGN(const Schema missing, MissingSteps(connection, schema));
+  if (missing.empty()) return {};
+  return connection.Transact([&]() -> Status {
+    // Another program may have been first.
+    NOMEN_ASSIGN(const Schema steps, MissingSteps(connection, schema));
+    for (const char* step : steps) NOMEN_TRY(connection.RunScript(step));
+    const std::string stamp = "PRAGMA application_id = " + std::to_string(kApplicationId) +
+                              "; PRAGMA user_version = " + std::to_string(schema.size());
+    return connection.RunScript(stamp.c_str());
+  });
+}
+
+Result<std::unique_ptr<Store>> Open(const os::Path& path, const SqliteOptions& options,
+                                    bool is_new) {
+  NOMEN_ASSIGN(OwnedConnection writer, SqliteConnection::Open(path));
+  NOMEN_ASSIGN(const uint64_t application, writer->Number("PRAGMA application_id"));
+  if (!is_new && application != kApplicationId) return NotOurDatabase();
+  NOMEN_TRY(writer->RunScript(kWriterSettings));
+  NOMEN_TRY(Migrate(*writer, options.schema));
   // This pragma reports a refusal only by naming the mode that stays.
   std::string mode;
-  NOMEN_TRY(writer->Run("PRAGMA journal_mode = WAL", {}, [&](Columns row) { mode = row.Text(); }));
+  NOMEN_TRY(
+      writer->Run("PRAGMA journal_mode = WAL", {}, [&](Values row) { Assign(mode, row[0]); }));
   if (mode != "wal") {
-    return Error(Code::kFailed, "cannot keep a write-ahead log beside " + path.string(),
+    return Error(Code::kFailed, "cannot keep a write-ahead log beside it",
                  "keep the state directory on a local file system");
   }
-  NOMEN_TRY(writer->RunScript(kWriterSettings));
-  return std::make_unique<SqliteStore>(path, std::move(writer));
+  return std::make_unique<SqliteStore>(path, options, std::move(writer));
+}
+
+Error At(const os::Path& path, const Error& error) {
+  return {error.code, path.string() + ": " + error.message, error.hint};
 }
 
 }  // namespace
 
-Result<std::unique_ptr<Store>> CreateSqliteStore(const os::Path& path) {
+Result<std::unique_ptr<Store>> CreateSqliteStore(const os::Path& path,
+                                                 const SqliteOptions& options) {
   // SQLite gives its other files the mode of this one.
   if (!os::Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)).valid()) {
     return os::SystemError("create", path);
   }
-  NOMEN_ASSIGN(Connection writer, SqliteConnection::Open(path));
-  NOMEN_TRY(CreateSchema(*writer));
-  return StoreOn(path, std::move(writer));
+  Result<std::unique_ptr<Store>> store = Open(path, options, true);
+  if (store.ok()) return store;
+  unlink(path.c_str());  // It would be in the way of another try.
+  return At(path, store.error());
 }
 
-Result<std::unique_ptr<Store>> OpenSqliteStore(const os::Path& path) {
-  Result<Connection> writer = SqliteConnection::Open(path);
-  const Status usable = writer.ok() ? CheckSchema(**writer) : writer.error();
-  if (!usable.ok()) {
-    return Error(usable.code(), path.string() + ": " + usable.error().message, usable.error().hint);
-  }
-  return StoreOn(path, *std::move(writer));
+Result<std::unique_ptr<Store>> OpenSqliteStore(const os::Path& path, const SqliteOptions& options) {
+  Result<std::unique_ptr<Store>> store = Open(path, options, false);
+  if (store.ok()) return store;
+  return At(path, store.error());
 }
 
 }  // namespace nomen::store

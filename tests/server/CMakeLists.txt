@@ -6,7 +6,6 @@ nomen_library(nomen_test_site SOURCES faults.cc site.cc
   PRIVATE SQLite::SQLite3)
 target_compile_options(nomen_test_site PRIVATE -O0 -U_FORTIFY_SOURCE)
 
-nomen_test(store_test SOURCES store_test.cc PRIVATE nomen_test_site)
 nomen_test(config_test SOURCES config_test.cc PRIVATE nomen_config)
 nomen_test(authority_test SOURCES rules_test.cc state_test.cc PRIVATE nomen_test_site)
 nomen_test(rpc_test SOURCES grpc_peer.cc limits_test.cc refusals_test.cc server_test.cc

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -35,18 +36,22 @@ class FullDisk {
   rlimit before_{};
 };
 
-// A real store that lets a test act just before a write.
+// A real store that lets a test act just before a write, and be any replica.
 class InterruptedStore final : public store::Store {
  public:
-  explicit InterruptedStore(std::unique_ptr<store::Store> real) : real_(std::move(real)) {}
+  explicit InterruptedStore(std::unique_ptr<store::Store> real, uint64_t replica = 1)
+      : real_(std::move(real)), replica_(replica) {}
 
   void BeforeNextWrite(std::function<void()> act);
 
   Status Read(const std::function<Status(store::Reader&)>& work) override;
   Status Write(const std::function<Status(store::Transaction&)>& work) override;
+  uint64_t Replica() const override { return replica_; }
+  Status Scrub() override { return real_->Scrub(); }
 
  private:
   const std::unique_ptr<store::Store> real_;
+  const uint64_t replica_;
   std::mutex mutex_;
   std::function<void()> act_;
 };
