@@ -78,8 +78,10 @@ Status CheckTlsAndIssuers(const BundleContents& contents) {
   }
   NOMEN_TRY(Require(contents.oidc_issuers.size() <= UINT8_MAX, "it has over 255 OIDC issuers"));
   for (const OidcIssuer& issuer : contents.oidc_issuers) {
-    NOMEN_TRY(Require(IsPrintableAscii(issuer.url) && IsPrintableAscii(issuer.client_id),
-                      "an OIDC issuer or client id needs 1 to 65535 printable ASCII characters"));
+    NOMEN_TRY(Require(IsPrintableAscii(issuer.url) && IsPrintableAscii(issuer.client_id) &&
+                          IsPrintableAscii(issuer.scope) &&
+                          (issuer.client_secret.empty() || IsPrintableAscii(issuer.client_secret)),
+                      "each field of an OIDC issuer needs 1 to 65535 printable ASCII characters"));
   }
   return {};
 }
@@ -133,7 +135,10 @@ Status WriteContents(const BundleContents& contents, Encoder& out) {
   for (const Bytes& anchor : contents.tls_anchors) out.Bytes16(anchor);
   out.U8(static_cast<uint8_t>(contents.oidc_issuers.size()));
   for (const OidcIssuer& issuer : contents.oidc_issuers) {
-    out.Text16(issuer.url).Text16(issuer.client_id);
+    out.Text16(issuer.url)
+        .Text16(issuer.client_id)
+        .Text16(issuer.scope)
+        .Text16(issuer.client_secret);
   }
   WriteExtensions(contents.extensions, out);
   return {};
@@ -172,7 +177,8 @@ Result<BundleContents> ReadContents(ByteView bytes) {
   }
   // A braced list is evaluated from left to right.
   for (size_t left = in.U8(); left > 0 && in.ok(); --left) {
-    contents.oidc_issuers.push_back({std::string(in.Text16()), std::string(in.Text16())});
+    contents.oidc_issuers.push_back({std::string(in.Text16()), std::string(in.Text16()),
+                                     std::string(in.Text16()), std::string(in.Text16())});
   }
   contents.extensions = ReadExtensions(in);
   NOMEN_TRY(ReadEnd(in));

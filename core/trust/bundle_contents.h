@@ -35,9 +35,12 @@ struct Generation {
   falcon::PublicKey endorsement_key;
 };
 
+// All that a client needs for the device flow.
 struct OidcIssuer {
   std::string url;
   std::string client_id;
+  std::string scope = "openid email";
+  std::string client_secret = {};  // As public as the bundle. Most issuers need none.
 };
 
 // Those of a Bundle keep every rule of the format.

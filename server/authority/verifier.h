@@ -29,6 +29,12 @@ struct VerifiedToken {
   std::chrono::seconds enrolment_lifetime;
 };
 
+// For a kind of proof that nothing is configured for.
+inline Error NotAccepted(const std::string& proofs) {
+  return {Code::kUnauthenticated, "this authority does not take " + proofs,
+          "ask its operator for an invite"};
+}
+
 // Thread-safe. A proof that does not hold is kUnauthenticated, and one that holds for no permitted
 // name is kRefused.
 class Verifier {

@@ -72,7 +72,12 @@ class BundleTest : public testing::TestWithParam<ParameterSet> {
       {"generations", Generations({{1, 3, 100}, {2, 2, 100}, {3, 1, 200}})},
       {"TLS name", Encoder().Text8("authority.example")},
       {"TLS anchors", Encoder().U8(2).Text16("first").Text16("second")},
-      {"issuers", Encoder().U8(1).Text16("https://id.example.com").Text16("nomen client")},
+      {"issuers", Encoder()
+                      .U8(1)
+                      .Text16("https://id.example.com")
+                      .Text16("nomen client")
+                      .Text16("openid upn")
+                      .Text16("known")},
       {"extensions", Encoder().U8(2).U16(0).U32(0).U16(0x7fff).Bytes32(AsBytes("later"))},
   };
 };
@@ -103,6 +108,8 @@ TEST_P(BundleTest, IsReadAsSpecified) {
   EXPECT_EQ(AsText(contents.tls_anchors.at(1)), "second");
   EXPECT_EQ(contents.oidc_issuers.at(0).url, "https://id.example.com");
   EXPECT_EQ(contents.oidc_issuers.at(0).client_id, "nomen client");
+  EXPECT_EQ(contents.oidc_issuers.at(0).scope, "openid upn");
+  EXPECT_EQ(contents.oidc_issuers.at(0).client_secret, "known");
 }
 
 TEST_P(BundleTest, IsWrittenAsItWasRead) {
@@ -164,9 +171,13 @@ TEST_P(BundleTest, RefusesWhatIsSignedButIllFormed) {
       {"TLS name", Encoder().Text8("192.0.2.1"), "TLS name"},
       {"TLS anchors", Encoder().U8(0), "1 to 255 TLS anchors"},
       {"TLS anchors", Encoder().U8(1).U16(0), "TLS anchor needs"},
-      {"issuers", Encoder().U8(1).Text16("").Text16("id"), "OIDC"},
-      {"issuers", Encoder().U8(1).Text16("https://a").Text16("i\nd"), "OIDC"},
-      {"issuers", Encoder().U8(1).Text16("https://é").Text16("id"), "OIDC"},
+      {"issuers", Encoder().U8(1).Text16("").Text16("id").Text16("openid").U16(0), "OIDC"},
+      {"issuers", Encoder().U8(1).Text16("https://a").Text16("i\nd").Text16("openid").U16(0),
+       "OIDC"},
+      {"issuers", Encoder().U8(1).Text16("https://a").Text16("id").U16(0).U16(0), "OIDC"},
+      {"issuers", Encoder().U8(1).Text16("https://a").Text16("id").Text16("openid").Text16("\n"),
+       "OIDC"},
+      {"issuers", Encoder().U8(1).Text16("https://é").Text16("id").Text16("openid").U16(0), "OIDC"},
       {"extensions", Encoder().U8(2).U16(1).U32(0).U16(1).U32(0), "extensions are out of order"},
       {"extensions", Encoder().U8(1).U16(0x8000).U32(0), "unknown extension 32768"},
       {"extensions", Encoder().U8(1).U16(1).U32(UINT32_MAX), "ends too soon"},

@@ -1,0 +1,173 @@
+#include "authn/x509.h"
+
+#include <openssl/pem.h>
+#include <openssl/rsa.h>
+
+#include <cstdint>
+#include <ctime>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "core/base/check.h"
+#include "core/base/text.h"
+
+namespace nomen::authn::x509 {
+namespace {
+
+constexpr size_t kMaxFileSize = size_t{4} << 20;
+
+using Buffer = Owned<BIO, BIO_free>;
+
+Error Unusable(const os::Path& path, const std::string& why, std::string hint = {}) {
+  return {Code::kInvalidInput, path.string() + ": " + why, std::move(hint)};
+}
+
+// Its memory is wiped when it is freed.
+Result<Buffer> ReadPem(const os::Path& path) {
+  const Result<SecretBytes> saved = os::ReadFile(path, kMaxFileSize);
+  if (!saved.ok()) return Error(Code::kInvalidInput, saved.error().message);
+  const Result<Text> text = Text::Decode(saved->Expose());
+  if (!text.ok()) {
+    return Unusable(path, "it is not PEM text",
+                    "`openssl x509`, `pkey` and `pkcs12` convert to it");
+  }
+  Buffer buffer(BIO_new(BIO_s_secmem()));
+  NOMEN_CHECK(buffer != nullptr);
+  BIO_set_mem_eof_return(buffer.get(), 0);
+  LineReader lines(*text);
+  while (const std::optional<Line> line = lines.Next()) {
+    const std::string_view bare = Unquoted(line->text);
+    if (bare.empty()) continue;
+    // One blank line means something: that after the headers of an encrypted key.
+    NOMEN_CHECK(BIO_write(buffer.get(), bare.data(), static_cast<int>(bare.size())) > 0 &&
+                BIO_puts(buffer.get(), bare.starts_with("DEK-Info:") ? "\n\n" : "\n") > 0);
+  }
+  return buffer;
+}
+
+// Without this, OpenSSL would ask at the terminal.
+int NoPassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* asked) {
+  *static_cast<bool*>(asked) = true;
+  return -1;
+}
+
+template <typename T>
+Bytes Encode(int (*encode)(const T*, uint8_t**), const T* object) {
+  const int size = encode(object, nullptr);
+  NOMEN_CHECK(size > 0);
+  Bytes der(static_cast<size_t>(size));
+  uint8_t* out = der.data();
+  NOMEN_CHECK(encode(object, &out) == size);
+  return der;
+}
+
+// Null if the key is of no kind that Nomen takes.
+template <auto Init>
+openssl::DigestContext Start(EVP_PKEY& key) {
+  const bool rsa = EVP_PKEY_is_a(&key, "RSA") == 1 || EVP_PKEY_is_a(&key, "RSA-PSS") == 1;
+  const int bits = EVP_PKEY_get_bits(&key);
+  const char* digest = nullptr;
+  if (rsa && bits >= 2048) {
+    digest = "SHA256";
+  } else if (EVP_PKEY_is_a(&key, "EC") == 1 && bits >= 256) {
+    digest = bits == 256 ? "SHA256" : bits <= 384 ? "SHA384" : "SHA512";
+  } else if (EVP_PKEY_is_a(&key, "ED25519") != 1 && EVP_PKEY_is_a(&key, "ED448") != 1) {
+    return nullptr;
+  }
+  openssl::DigestContext context(EVP_MD_CTX_new());
+  EVP_PKEY_CTX* scheme = nullptr;
+  const bool started =
+      context && Init(context.get(), &scheme, digest, nullptr, nullptr, &key, nullptr) == 1 &&
+      (!rsa || (EVP_PKEY_CTX_set_rsa_padding(scheme, RSA_PKCS1_PSS_PADDING) > 0 &&
+                EVP_PKEY_CTX_set_rsa_pss_saltlen(scheme, RSA_PSS_SALTLEN_DIGEST) > 0));
+  return started ? std::move(context) : nullptr;
+}
+
+}  // namespace
+
+Result<std::vector<Certificate>> ReadCertificates(const os::Path& path) {
+  const ErrorScope errors;
+  NOMEN_ASSIGN(const Buffer pem, ReadPem(path));
+  std::vector<Certificate> certificates;
+  bool asked = false;
+  while (X509* next = PEM_read_bio_X509(pem.get(), nullptr, NoPassphrase, &asked)) {
+    certificates.emplace_back(next);
+  }
+  if (ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) {
+    return Unusable(path, "certificate " + std::to_string(certificates.size() + 1) + " is damaged");
+  }
+  if (certificates.empty()) return Unusable(path, "it holds no certificate");
+  return certificates;
+}
+
+Result<Key> ReadKey(const os::Path& path) {
+  const ErrorScope errors;
+  NOMEN_ASSIGN(const Buffer pem, ReadPem(path));
+  bool asked = false;
+  Key key(PEM_read_bio_PrivateKey(pem.get(), nullptr, NoPassphrase, &asked));
+  if (key) return key;
+  if (!asked) return Unusable(path, "it holds no private key");
+  return Unusable(path, "the key is encrypted",
+                  "renewal is unattended: decrypt it with `openssl pkey`, into a file of mode 600");
+}
+
+Result<std::string> ReadRoots(const os::Path& path) {
+  if (path.empty()) return std::string();
+  NOMEN_ASSIGN(const std::vector<Certificate> certificates, ReadCertificates(path));
+  const Buffer pem(BIO_new(BIO_s_mem()));
+  for (const Certificate& certificate : certificates) {
+    NOMEN_CHECK(pem && PEM_write_bio_X509(pem.get(), certificate.get()) == 1);
+  }
+  char* data = nullptr;
+  const long size = BIO_ctrl(pem.get(), BIO_CTRL_INFO, 0, static_cast<void*>(&data));
+  return std::string(data, static_cast<size_t>(size));
+}
+
+Certificate FromDer(ByteView der) {
+  const ErrorScope errors;
+  if (der.empty()) return nullptr;
+  const uint8_t* next = der.data();
+  Certificate certificate(d2i_X509(nullptr, &next, static_cast<long>(der.size())));
+  return next == der.data() + der.size() ? std::move(certificate) : nullptr;
+}
+
+Bytes ToDer(const X509& certificate) { return Encode<X509>(i2d_X509, &certificate); }
+
+Bytes PublicKeyInfo(const X509& certificate) {
+  return Encode<X509_PUBKEY>(i2d_X509_PUBKEY, X509_get_X509_PUBKEY(&certificate));
+}
+
+Result<Time> TimeOf(const ASN1_TIME* time) {
+  std::tm fields{};
+  if (time == nullptr || ASN1_TIME_to_tm(time, &fields) != 1) {
+    return Error(Code::kInvalidInput, "a certificate's dates cannot be read");
+  }
+  return Time(std::chrono::seconds(timegm(&fields)));
+}
+
+Result<Bytes> Sign(EVP_PKEY& key, ByteView message) {
+  const ErrorScope errors;
+  const openssl::DigestContext context = Start<EVP_DigestSignInit_ex>(key);
+  if (!context) {
+    return Error(Code::kInvalidInput, "the certificate's key is too weak, or of an unknown kind",
+                 "use ECDSA of 256 bits or more, Ed25519, Ed448, or RSA of 2048 bits or more");
+  }
+  Bytes signature(static_cast<size_t>(EVP_PKEY_get_size(&key)));
+  size_t size = signature.size();
+  if (EVP_DigestSign(context.get(), signature.data(), &size, message.data(), message.size()) != 1) {
+    return Error(Code::kFailed, "cannot sign with the certificate's key");
+  }
+  signature.resize(size);
+  return signature;
+}
+
+bool Verify(EVP_PKEY& key, ByteView message, ByteView signature) {
+  const ErrorScope errors;
+  const openssl::DigestContext context = Start<EVP_DigestVerifyInit_ex>(key);
+  return context && !signature.empty() &&
+         EVP_DigestVerify(context.get(), signature.data(), signature.size(), message.data(),
+                          message.size()) == 1;
+}
+
+}  // namespace nomen::authn::x509
