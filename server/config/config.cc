@@ -6,8 +6,8 @@
 
 #include "core/base/check.h"
 #include "core/base/text.h"
+#include "core/base/time_text.h"
 #include "core/identity/domain.h"
-#include "server/config/duration.h"
 #include "server/config/table.h"
 
 namespace nomen::config {
