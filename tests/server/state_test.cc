@@ -61,11 +61,11 @@ class StateTest : public testing::Test, protected Site {
 };
 
 TEST_F(StateTest, RowMacsCoverEveryColumn) {
-  for (const std::string kind : {"holder", "device", "invite"}) {
+  for (const std::string kind : {"generations", "holders", "devices", "invites"}) {
     const Digest mac =
         Mac(Subkey("rows"), "nomen/v1/row",
-            {Encoder().Bytes32(AsBytes(kind)).view(), Hex(EncodedRows(kind + "s").at(0))});
-    EXPECT_EQ(ToHex(Blob("mac", kind + "s")), ToHex(mac)) << kind;
+            {Encoder().Bytes32(AsBytes(kind)).view(), Hex(EncodedRows(kind).at(0))});
+    EXPECT_EQ(ToHex(Blob("mac", kind)), ToHex(mac)) << kind;
   }
 }
 
