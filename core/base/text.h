@@ -8,6 +8,7 @@
 #define NOMEN_CORE_BASE_TEXT_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -17,6 +18,26 @@
 #include "nomen/result.h"
 
 namespace nomen {
+
+// Turns saved text into UTF-8 with LF line ends, a piece at a time. It leaves byte-order marks in.
+class TextDecoder {
+ public:
+  // Tells the encoding from the start of the text, which must then be given to Add like the rest.
+  explicit TextDecoder(ByteView start);
+
+  // Appends to `out`, which after a failure has the text before the fault. See Text::Decode.
+  Status Add(ByteView saved, WipedVector<uint8_t>& out);
+  Status Finish() const;
+
+ private:
+  enum class Encoding { kUtf8, kUtf16Little, kUtf16Big };
+
+  Status AddUtf8(ByteView bytes, WipedVector<uint8_t>& out);
+
+  Encoding encoding_ = Encoding::kUtf8;
+  WipedVector<uint8_t> partial_;  // Of a UTF-16 character.
+  bool after_return_ = false;
+};
 
 // UTF-8 with no byte-order mark and no NUL, whose lines end in LF.
 class Text {

@@ -1,17 +1,24 @@
 #include "core/envelope/encrypt.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <set>
 #include <vector>
 
+#include "core/base/armor.h"
 #include "core/base/check.h"
 #include "core/envelope/message.h"
+#include "core/envelope/message_source.h"
 #include "core/identity/domain.h"
 #include "core/trust/bundle_contents.h"
+#include "core/trust/revocation_contents.h"
 
 namespace nomen {
 namespace envelope {
 namespace {
+
+static_assert(kMaxRecipients == kMaxStanzas);
 
 std::string SomeDomains(const Bundle& bundle) {
   constexpr size_t kShown = 5;
@@ -58,6 +65,36 @@ Result<std::vector<Identity>> Distinct(std::span<const Identity> recipients) {
   return names;
 }
 
+// By random sort keys. Two of 4,096 are the same once in 2^105 times.
+Result<std::vector<Identity>> Shuffled(std::vector<Identity> names, Random& random) {
+  std::vector<std::array<uint8_t, 16>> keys(names.size());
+  for (auto& key : keys) NOMEN_TRY(random.Fill(key));
+  std::vector<size_t> order(names.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](size_t a, size_t b) { return keys[a] < keys[b]; });
+  std::vector<Identity> shuffled;
+  shuffled.reserve(names.size());
+  for (const size_t index : order) shuffled.push_back(std::move(names[index]));
+  return shuffled;
+}
+
+// A date that has passed locks nothing, and must not choose a key that a former holder has.
+Result<Period> LockedUntil(Time date, const Period& present, const Bundle& bundle) {
+  if (present.length() == PeriodLength::kForever) {
+    return Error(
+        Code::kInvalidInput,
+        AuthorityName(bundle) + " has one key for ever, so it cannot lock a message until a date",
+        "leave out --not-before, or use an authority that has periods");
+  }
+  if (date <= present.start()) return present;
+  Result<Period> period = Period::Containing(date, present.length());
+  if (period.ok() && period->start() < date) period = period->After(1);
+  if (period.ok()) return period;
+  return Error(Code::kInvalidInput,
+               "no period starts on or after " + FormatDate(date) + ": " + period.error().message,
+               "choose an earlier date");
+}
+
 Result<const trust::Generation*> ChooseGeneration(const Bundle& bundle,
                                                   std::optional<uint32_t> chosen) {
   const trust::BundleContents& contents = bundle.contents();
@@ -86,11 +123,11 @@ std::string AuthorityName(const Bundle& bundle) {
          bundle.fingerprint().text().substr(0, 16) + ")";
 }
 
-Status EncryptAt(Time now, Random& random, const Bundle& bundle,
-                 std::span<const Identity> recipients, Source& plaintext, Sink& message,
-                 const EncryptOptions& options) {
-  NOMEN_ASSIGN(const std::vector<Identity> names, Distinct(recipients));
-  NOMEN_TRY(CheckDomains(bundle, names, options));
+Time SystemTime() {
+  return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+}
+
+Result<KeyChoice> ChooseKeyAt(Time now, const Bundle& bundle, const EncryptOptions& options) {
   NOMEN_ASSIGN(const trust::Generation* generation, ChooseGeneration(bundle, options.generation));
   // No key exists for a period before a generation's first, so such a message would never open.
   if (now < generation->start - kClockSkew) {
@@ -100,21 +137,76 @@ Status EncryptAt(Time now, Random& random, const Bundle& bundle,
                      " began at " + FormatTime(generation->start),
                  "set the clock and try again");
   }
-  NOMEN_ASSIGN(const Period period,
+  NOMEN_ASSIGN(Period period,
                Period::Containing(std::max(now, generation->start), bundle.period_length()));
-  const Scope scope{bundle.fingerprint().bytes(), bundle.parameter_set(), generation->number,
-                    period};
-  return WriteMessage(scope, generation->master_key, names, random, plaintext, message);
+  if (options.not_before.has_value()) {
+    NOMEN_ASSIGN(period, LockedUntil(*options.not_before, period, bundle));
+  }
+  return KeyChoice{generation->number, period};
+}
+
+Status EncryptAt(Time now, Random& random, const Bundle& bundle,
+                 std::span<const Identity> recipients, Source& plaintext, Sink& message,
+                 const EncryptOptions& options) {
+  NOMEN_ASSIGN(std::vector<Identity> names, Distinct(recipients));
+  NOMEN_TRY(CheckDomains(bundle, names, options));
+  NOMEN_ASSIGN(const KeyChoice key, ChooseKeyAt(now, bundle, options));
+  MessageStyle style{.hidden = options.hide_recipients, .signed_at = now};
+  if (options.signer.has_value()) {
+    style.signer = &*options.signer;
+    if (style.signer->authority() != bundle.fingerprint()) {
+      return Error(Code::kInvalidInput,
+                   style.signer->identity().text() + " is endorsed by another authority than " +
+                       AuthorityName(bundle),
+                   "sign as an identity that is enrolled with the recipients' authority");
+    }
+  }
+  if (style.hidden) {
+    NOMEN_ASSIGN(names, Shuffled(std::move(names), random));
+  }
+  const Scope scope{bundle.fingerprint().bytes(), bundle.parameter_set(), key.generation,
+                    key.period};
+  const ibe::MasterPublicKey& master = bundle.contents().FindGeneration(key.generation)->master_key;
+  if (!options.armor) return WriteMessage(scope, master, names, random, plaintext, message, style);
+  ArmorWriter armored(kMessageLabel, message);
+  NOMEN_TRY(WriteMessage(scope, master, names, random, plaintext, armored, style));
+  return armored.Finish();
 }
 
 }  // namespace envelope
 
-// The core's only reading of the clock: the public interface takes no time, so that a caller
-// cannot pass a wrong one.
+Result<KeyChoice> ChooseKey(const Bundle& bundle, const EncryptOptions& options) {
+  return envelope::ChooseKeyAt(envelope::SystemTime(), bundle, options);
+}
+
+Status CheckDomain(const Bundle& bundle, const Identity& recipient, const EncryptOptions& options) {
+  if (bundle.Serves(recipient)) return {};
+  return envelope::CheckDomains(bundle, {&recipient, 1}, options);
+}
+
+Status CheckReachable(const RevocationList& list, const Identity& recipient, const KeyChoice& key) {
+  const trust::Reach reach = trust::ReachOf(list, recipient, key.generation, key.period);
+  if (reach == trust::Reach::kOpen) return {};
+  if (reach == trust::Reach::kRevoked) {
+    return Error(Code::kRefused,
+                 recipient.text() +
+                     " is revoked: nobody can fetch its key, and its former holder may have it",
+                 "check the name with the authority's operator");
+  }
+  const trust::RevokedName& name = *trust::FindName(list, recipient);
+  return Error(
+      Code::kRefused,
+      recipient.text() + " has a new holder, who cannot fetch its key for " + key.period.text() +
+          ", and its former holder may have it",
+      key.generation < name.floor_generation
+          ? "use generation " + std::to_string(name.floor_generation) + ", once the bundle has it"
+          : "pass --not-before " + FormatDate(name.floor_time) + " to reach the new holder");
+}
+
 Status Encrypt(const Bundle& bundle, std::span<const Identity> recipients, Source& plaintext,
                Sink& message, const EncryptOptions& options) {
-  const Time now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-  return envelope::EncryptAt(now, SystemRandom(), bundle, recipients, plaintext, message, options);
+  return envelope::EncryptAt(envelope::SystemTime(), SystemRandom(), bundle, recipients, plaintext,
+                             message, options);
 }
 
 }  // namespace nomen

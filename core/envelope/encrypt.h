@@ -12,13 +12,20 @@
 
 namespace nomen::envelope {
 
-// How far behind the authority's a sender's clock may be when a generation is new.
+// How far apart two machines' clocks may be.
 inline constexpr std::chrono::minutes kClockSkew{5};
+
+// nomen::ChooseKey, at the given time.
+Result<KeyChoice> ChooseKeyAt(Time now, const Bundle& bundle, const EncryptOptions& options);
 
 // nomen::Encrypt, at the given time and with the given randomness.
 Status EncryptAt(Time now, Random& random, const Bundle& bundle,
                  std::span<const Identity> recipients, Source& plaintext, Sink& message,
                  const EncryptOptions& options = {});
+
+// The core's only reading of the clock. The public interface takes no time, so that a caller cannot
+// pass a wrong one.
+Time SystemTime();
 
 // Names an authority to people: its first address and the start of its fingerprint.
 std::string AuthorityName(const Bundle& bundle);

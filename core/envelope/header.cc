@@ -6,12 +6,13 @@
 #include <utility>
 
 #include "core/base/check.h"
+#include "core/base/streams.h"
 #include "core/ibe/params.h"
 
 namespace nomen::envelope {
 namespace {
 
-constexpr Purpose kMagic = "nomen/v1/message";
+constexpr Purpose kMagic = kMessagePurpose;
 constexpr size_t kPrefixSize = kMagic.text().size() + sizeof(uint32_t);
 constexpr size_t kStanzaPrefixSize = sizeof(uint16_t) + sizeof(uint32_t);
 constexpr uint16_t kIdentityStanza = 1;
@@ -63,19 +64,12 @@ Error Diagnose(std::string_view start) {
   if (start.starts_with("nomen/v") && start.find("/message") != std::string_view::npos) {
     return TooNew("in a later version of the format");
   }
+  if (start.starts_with("age-encryption.org/") || start.starts_with("-----BEGIN AGE ")) {
+    return {Code::kDamaged, "the input is an age file, not a Nomen message",
+            "if it was encrypted to a name, run `age -d -j nomen`"};
+  }
   return {Code::kDamaged, "the input is not a Nomen message, or its start is damaged",
           "check that this is the file that the sender encrypted"};
-}
-
-// Gives less than it was asked for only at the end of the input.
-Result<size_t> ReadFully(Source& source, MutableBytes out) {
-  size_t filled = 0;
-  while (filled < out.size()) {
-    NOMEN_ASSIGN(const size_t count, source.Read(out.subspan(filled)));
-    if (count == 0) break;
-    filled += count;
-  }
-  return filled;
 }
 
 // Reads the header's fields within its stated length, and hashes them.
@@ -92,6 +86,7 @@ class FieldReader {
     left_ = in.U32();
     if (!in.ok()) return Diagnose(AsText(start));
     if (left_ > kMaxHeaderSize - kPrefixSize) return Malformed("it is over the limit of 32 MiB");
+    size_ = kPrefixSize + left_;
     hash_.Add(prefix);
     return {};
   }
@@ -114,6 +109,8 @@ class FieldReader {
     return {};
   }
 
+  size_t size() const { return size_; }
+
   Result<Digest512> Finish() {
     if (left_ != 0) return Malformed("it is shorter than its stated length");
     return std::move(hash_).Finish();
@@ -128,32 +125,36 @@ class FieldReader {
   Source& source_;
   RunningSha512 hash_;
   Bytes block_;
+  size_t size_ = 0;
   size_t left_ = 0;
 };
 
-Result<Scope> ReadScope(FieldReader& reader) {
+// The fields before the salt.
+Result<Header> ReadScope(FieldReader& reader) {
   NOMEN_ASSIGN(Decoder in, reader.Next(1 + sizeof(Digest) + 1 + sizeof(uint32_t) + 1));
   const uint8_t flags = in.U8();
   const Digest authority = in.Array<32>();
   const std::optional<ParameterSet> set = ibe::ParameterSetOf(in.U8());
   const uint32_t generation = in.U32();
   const size_t period_size = in.U8();
-  if (flags == kSignedFlag) return TooNew("holds a signature, which this version cannot check");
-  if (flags != 0) return TooNew("has flags that this version does not know");
+  if (flags > kSignedFlag) return TooNew("has flags that this version does not know");
   if (!set.has_value()) return TooNew("uses a parameter set that this version does not know");
   if (generation == 0) return Malformed("its generation is 0");
 
   NOMEN_ASSIGN(in, reader.Next(period_size));
   const Result<Period> period = Period::Parse(AsText(in.rest()));
   if (!period.ok()) return Malformed("it names no valid period");
-  return Scope{authority, *set, generation, *period};
+  return Header{.scope = {authority, *set, generation, *period}, .is_signed = flags == kSignedFlag};
 }
 
 Status ReadStanza(FieldReader& reader, Header& header) {
   NOMEN_ASSIGN(Decoder in, reader.Next(kStanzaPrefixSize));
   const uint16_t type = in.U16();
   const size_t size = in.U32();
-  if (type != kIdentityStanza) return reader.Skip(size);
+  if (type != kIdentityStanza) {
+    ++header.unknown_stanzas;
+    return reader.Skip(size);
+  }
 
   const auto wrong_size = [] { return Malformed("a recipient's stanza has the wrong size"); };
   if (size > StanzaBodySize(header.scope.set, Identity::kMaxSize)) return wrong_size();
@@ -180,9 +181,9 @@ Status ReadStanza(FieldReader& reader, Header& header) {
 Result<Header> ReadHeader(Source& message) {
   FieldReader reader(message);
   NOMEN_TRY(reader.Start());
-  NOMEN_ASSIGN(const Scope scope, ReadScope(reader));
+  NOMEN_ASSIGN(Header header, ReadScope(reader));
   NOMEN_ASSIGN(Decoder in, reader.Next(sizeof(Salt) + sizeof(uint16_t)));
-  Header header{.scope = scope, .salt = in.Array<sizeof(Salt)>()};
+  header.salt = in.Array<sizeof(Salt)>();
   const size_t stanzas = in.U16();
   if (stanzas == 0) return Malformed("it has no recipients");
   if (stanzas > kMaxStanzas) return Malformed("it is over the limit of 4096 recipients");
@@ -190,26 +191,30 @@ Result<Header> ReadHeader(Source& message) {
   NOMEN_ASSIGN(header.digest, reader.Finish());
   NOMEN_ASSIGN(const size_t count, ReadFully(message, header.mac));
   if (count < header.mac.size()) return CutShort();
+  header.size = reader.size() + header.mac.size();
   return header;
 }
 
 HeaderWriter::HeaderWriter(const Scope& scope, const Salt& salt,
-                           std::span<const Identity> recipients, Sink& message)
-    : message_(message) {
+                           std::span<const Identity> recipients, HeaderStyle style, Sink& message)
+    : hidden_(style.hidden), message_(message) {
   NOMEN_CHECK(!recipients.empty() && recipients.size() <= kMaxStanzas);
   Encoder fields;
-  fields.U8(0).Fixed(scope.authority).U8(static_cast<uint8_t>(scope.set)).U32(scope.generation);
+  fields.U8(style.is_signed ? kSignedFlag : 0);
+  fields.Fixed(scope.authority).U8(static_cast<uint8_t>(scope.set)).U32(scope.generation);
   fields.Text8(scope.period.text()).Fixed(salt).U16(static_cast<uint16_t>(recipients.size()));
   size_t length = fields.view().size();
   for (const Identity& recipient : recipients) {
-    length += kStanzaPrefixSize + StanzaBodySize(scope.set, recipient.text().size());
+    length += kStanzaPrefixSize + StanzaBodySize(scope.set, hidden_ ? 0 : recipient.text().size());
   }
   pending_.Literal(kMagic.text()).U32(static_cast<uint32_t>(length)).Fixed(fields.view());
 }
 
 Status HeaderWriter::Add(const Identity& recipient, const Stanza& stanza) {
   Encoder body;
-  body.Text8(recipient.text()).Fixed(stanza.ciphertext).Fixed(stanza.wrapped_key);
+  body.Text8(hidden_ ? std::string_view() : recipient.text())
+      .Fixed(stanza.ciphertext)
+      .Fixed(stanza.wrapped_key);
   pending_.U16(kIdentityStanza).Bytes32(body.view());
   if (pending_.view().size() < kBlockSize) return {};
   const Encoder block = std::exchange(pending_, {});
@@ -217,10 +222,11 @@ Status HeaderWriter::Add(const Identity& recipient, const Stanza& stanza) {
   return message_.Write(block.view());
 }
 
-Status HeaderWriter::Finish(const SecretKey& header_key) && {
+Result<Digest512> HeaderWriter::Finish(const SecretKey& header_key) && {
   hash_.Add(pending_.view());
-  pending_.Fixed(HeaderMac(header_key, std::move(hash_).Finish()));
-  return message_.Write(pending_.view());
+  const Digest512 digest = std::move(hash_).Finish();
+  NOMEN_TRY(message_.Write(pending_.Fixed(HeaderMac(header_key, digest)).view()));
+  return digest;
 }
 
 Digest HeaderMac(const SecretKey& header_key, const Digest512& digest) {

@@ -25,6 +25,8 @@ namespace nomen::envelope {
 inline constexpr size_t kMaxStanzas = 4096;
 inline constexpr size_t kMaxHeaderSize = size_t{32} << 20;
 
+inline constexpr Purpose kMessagePurpose = "nomen/v1/message";
+
 using Salt = std::array<uint8_t, 32>;
 
 // What all of a message's recipients have in common. With a name, it says which key opens it.
@@ -33,6 +35,12 @@ struct Scope {
   ParameterSet set;
   uint32_t generation;
   Period period;
+};
+
+// What a sender chooses of a header, besides its scope and recipients.
+struct HeaderStyle {
+  bool hidden = false;
+  bool is_signed = false;
 };
 
 // The file key, for one recipient.
@@ -44,9 +52,12 @@ struct Stanza {
 // Well formed, but nothing in it is authentic until `mac` has been checked.
 struct Header {
   Scope scope;
+  bool is_signed = false;
   Salt salt{};
   std::map<Identity, Stanza> named = {};
   std::vector<Stanza> hidden = {};
+  size_t unknown_stanzas = 0;
+  size_t size = 0;     // With the MAC.
   Digest512 digest{};  // Of the header's bytes.
   Digest mac{};
 };
@@ -60,14 +71,15 @@ class HeaderWriter {
  public:
   // `recipients` are 1 to kMaxStanzas different names. Add must follow for each of them.
   HeaderWriter(const Scope& scope, const Salt& salt, std::span<const Identity> recipients,
-               Sink& message);
+               HeaderStyle style, Sink& message);
 
   Status Add(const Identity& recipient, const Stanza& stanza);
 
-  // Ends the header with its MAC.
-  Status Finish(const SecretKey& header_key) &&;
+  // Ends the header with its MAC, and gives its digest.
+  Result<Digest512> Finish(const SecretKey& header_key) &&;
 
  private:
+  const bool hidden_;
   Sink& message_;
   Encoder pending_;
   RunningSha512 hash_;

@@ -5,6 +5,7 @@
 #include "core/base/check.h"
 #include "core/base/ct.h"
 #include "core/envelope/payload.h"
+#include "core/envelope/signed_payload.h"
 
 namespace nomen::envelope {
 namespace {
@@ -44,19 +45,21 @@ std::optional<SecretKey> Unwrap(const Stanza& stanza, const ibe::UserKey& key) {
 
 Status WriteMessage(const Scope& scope, const ibe::MasterPublicKey& master,
                     std::span<const Identity> recipients, Random& random, Source& plaintext,
-                    Sink& message) {
+                    Sink& message, const MessageStyle& style) {
   NOMEN_CHECK(master.params().set == scope.set);
   NOMEN_ASSIGN(const SecretKey file_key, random.NewKey());
   Salt salt;
   NOMEN_TRY(random.Fill(salt));
-  HeaderWriter header(scope, salt, recipients, message);
+  HeaderWriter header(scope, salt, recipients, {style.hidden, style.signer != nullptr}, message);
   for (const Identity& recipient : recipients) {
     NOMEN_ASSIGN(ibe::Encapsulation encapsulation,
                  master.Encapsulate(master.LabelOf(scope.period, recipient), random));
     NOMEN_TRY(header.Add(recipient, Wrap(std::move(encapsulation), file_key)));
   }
-  NOMEN_TRY(std::move(header).Finish(HeaderKey(file_key, salt)));
-  return SealPayload(PayloadKey(file_key, salt), plaintext, message);
+  NOMEN_ASSIGN(const Digest512 digest, std::move(header).Finish(HeaderKey(file_key, salt)));
+  const SecretKey key = PayloadKey(file_key, salt);
+  if (style.signer == nullptr) return SealPayload(key, plaintext, message);
+  return SealSignedPayload(key, digest, *style.signer, style.signed_at, random, plaintext, message);
 }
 
 bool MayBeFor(const Header& header, const Identity& identity) {

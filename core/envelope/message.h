@@ -12,15 +12,23 @@
 #include "core/symmetric/random.h"
 #include "nomen/identity.h"
 #include "nomen/result.h"
+#include "nomen/sign.h"
 #include "nomen/stream.h"
 
 namespace nomen::envelope {
 
+struct MessageStyle {
+  bool hidden = false;
+  const Signer* signer = nullptr;  // Of the scope's authority.
+  Time signed_at = {};
+};
+
 // `master` is the key of the scope's generation, and `recipients` are 1 to kMaxStanzas different
-// names. Draws the file key, the salt and then 32 bytes for each recipient.
+// names, whose stanzas come in that order. Draws the file key, the salt, 32 bytes for each
+// recipient, and then what a signature needs.
 Status WriteMessage(const Scope& scope, const ibe::MasterPublicKey& master,
                     std::span<const Identity> recipients, Random& random, Source& plaintext,
-                    Sink& message);
+                    Sink& message, const MessageStyle& style = {});
 
 // Whether the header names `identity`, or has a hidden stanza that could be its own.
 bool MayBeFor(const Header& header, const Identity& identity);

@@ -3,6 +3,7 @@
 #ifndef NOMEN_ENCRYPT_H_
 #define NOMEN_ENCRYPT_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -11,10 +12,15 @@
 
 #include "nomen/bundle.h"
 #include "nomen/identity.h"
+#include "nomen/period.h"
 #include "nomen/result.h"
+#include "nomen/revocations.h"
+#include "nomen/sign.h"
 #include "nomen/stream.h"
 
 namespace nomen {
+
+inline constexpr size_t kMaxRecipients = 4096;
 
 struct EncryptOptions {
   // Where the bundle lists domains, an address outside them is taken for a typing error unless its
@@ -22,14 +28,42 @@ struct EncryptOptions {
   std::vector<std::string> allowed_domains = {};
   // A serving generation other than the newest, for recipients that hold only its keys.
   std::optional<uint32_t> generation = {};
+  // Encrypts for the first period that starts at or after this time, unless that period has passed.
+  // The authority keeps its keys back until then, except from names that may fetch ahead.
+  std::optional<Time> not_before = {};
+  // Leaves the names out. Their number, the authority and the period still show.
+  bool hide_recipients = false;
+  // Writes text that survives mail, about 35% longer.
+  bool armor = false;
+  // Signs inside the encryption. It must be of the bundle's authority.
+  std::optional<Signer> signer = {};
 };
+
+// Which of a recipient's keys opens a message.
+struct KeyChoice {
+  uint32_t generation;
+  Period period;
+};
+
+// The choice that Encrypt would make now. It fails as that does for the generation and the time.
+Result<KeyChoice> ChooseKey(const Bundle& bundle, const EncryptOptions& options = {});
+
+// Fails as Encrypt would for an address outside the domains, so that a caller can say where that
+// address came from.
+Status CheckDomain(const Bundle& bundle, const Identity& recipient,
+                   const EncryptOptions& options = {});
+
+// Fails with kRefused, and says why, if the list shows that the name's present holder cannot fetch
+// that key. A former holder may have it. Encrypt itself does not ask.
+Status CheckReachable(const RevocationList& list, const Identity& recipient, const KeyChoice& key);
 
 // Writes a message that each of `recipients` can open with its key for the present period. A name
 // that is given twice counts once. Memory does not grow with the plaintext. Thread-safe.
 //
 // Fails with kInvalidInput, before it reads or writes, for no recipients or more than 4,096, an
-// address outside the domains, a generation that is not serving, or a system clock that is set
-// before the generation began. After any other failure, discard what `message` was given.
+// address outside the domains, a generation that is not serving, a system clock that is set before
+// the generation began, a time lock that no period can give, or another authority's signer. After
+// any other failure, discard what `message` was given.
 Status Encrypt(const Bundle& bundle, std::span<const Identity> recipients, Source& plaintext,
                Sink& message, const EncryptOptions& options = {});
 

@@ -191,7 +191,7 @@ TEST(Header, HasOneEncodingEvenWithARightMac) {
   };
   using M = CraftedMessage;
   EXPECT_EQ(edited([](M&) {}), "(not damaged)");
-  EXPECT_THAT(edited([](M& m) { m.flags = 1; }), HasSubstr("holds a signature"));
+  EXPECT_EQ(edited([](M& m) { m.flags = 1; }), "(not damaged)");
   EXPECT_THAT(edited([](M& m) { m.flags = 2; }), HasSubstr("flags"));
   EXPECT_THAT(edited([](M& m) { m.parameter_set = 3; }), HasSubstr("parameter set"));
   EXPECT_THAT(edited([](M& m) { m.generation = 0; }), HasSubstr("generation is 0"));

@@ -1,0 +1,126 @@
+// Detached signatures.
+
+#include "nomen/sign.h"
+
+#include <string>
+
+#include "core/base/armor.h"
+#include "core/base/check.h"
+#include "core/base/codec.h"
+#include "core/base/hex.h"
+#include "core/base/streams.h"
+#include "core/envelope/encrypt.h"
+#include "core/envelope/signature.h"
+#include "core/envelope/signer.h"
+#include "core/trust/fields.h"
+
+namespace nomen {
+namespace envelope {
+namespace {
+
+constexpr const char* kGetAnother = "get another copy of it from the signer";
+
+struct Fields {
+  Attribution attribution;
+  ByteView signature;
+};
+
+Result<Fields> Split(ByteView bytes) {
+  Decoder in(bytes);
+  in.Literal(kSignaturePurpose.text());
+  const ByteView attribution = in.Fixed(Attribution::SizeFor(Decoder(in.rest()).U16()));
+  if (!in.ok()) return Error(Code::kDamaged, "the signature is damaged or cut short", kGetAnother);
+  NOMEN_ASSIGN(const Attribution parsed, Attribution::Parse(attribution));
+  return Fields{parsed, in.rest()};
+}
+
+// What the endorsement says, with no bundle to check it against. The size of the signature tells
+// the parameter set.
+Result<Origin> ReadUnverified(const Fields& fields) {
+  const bool small = fields.signature.size() == falcon::kFalcon512.signature_size;
+  const falcon::Params& params = small ? falcon::kFalcon512 : falcon::kFalcon1024;
+  NOMEN_TRY(
+      trust::Require(fields.signature.size() == params.signature_size, "it has the wrong length"));
+  Decoder in(fields.attribution.endorsement);
+  NOMEN_TRY(
+      trust::Require(in.Literal(Purpose("nomen/v1/endorsement").text()), "it has no endorsement"));
+  const Fingerprint authority(in.Array<Fingerprint::kSize>());
+  const uint32_t generation = in.U32();
+  NOMEN_ASSIGN(const Period period, trust::ReadPeriod(in));
+  NOMEN_ASSIGN(Identity identity, trust::ReadIdentity(in));
+  const ByteView key_bytes = in.Fixed(params.public_key_size());
+  in.Fixed(params.signature_size);
+  NOMEN_TRY(trust::ReadEnd(in));
+  NOMEN_ASSIGN(const falcon::PublicKey key, falcon::PublicKey::Parse(params, key_bytes));
+  return Origin{authority, std::move(identity),    ToHex(trust::DeviceIdOf(key).bytes), generation,
+                period,    fields.attribution.time};
+}
+
+Result<Bytes> Unwrap(ByteView saved) {
+  if (saved.size() > Signature::kMaxSavedSize) {
+    return Error(Code::kInvalidInput, "a signature with the text around it has at most 16 MiB");
+  }
+  if (AsText(saved).starts_with(kSignaturePurpose.text())) return Bytes(saved.begin(), saved.end());
+  Result<Bytes> bytes = Dearmor(kSignatureLabel, saved);
+  if (bytes.ok()) return bytes;
+  const Error& cause = bytes.error();
+  return Error(cause.code, "cannot read a signature: " + cause.message,
+               cause.code == Code::kDamaged ? cause.hint : "give the file that `nomen sign` wrote");
+}
+
+Result<Digest512> DigestOf(Source& content) {
+  ContentHash hash;
+  NOMEN_TRY(CopyAll(content, hash));
+  return hash.Finish();
+}
+
+}  // namespace
+
+Result<Signature> SignAt(Time now, Random& random, const Signer& signer, Source& content) {
+  const Attribution attribution{signer.key().endorsement.bytes(), now};
+  NOMEN_ASSIGN(const Bytes encoded, attribution.Encode());
+  NOMEN_ASSIGN(const Digest512 digest, DigestOf(content));
+  NOMEN_ASSIGN(const Bytes signature, signer.key().key.Sign(attribution.ForFile(digest), random));
+  return Signature::Parse(
+      Encoder().Literal(kSignaturePurpose.text()).Fixed(encoded).Fixed(signature).view());
+}
+
+Result<Origin> VerifyAt(Time now, const Bundle& bundle, const Identity& from,
+                        const Signature& signature, Source& content, const VerifyOptions& options) {
+  NOMEN_ASSIGN(const Fields fields, Split(signature.bytes()));
+  NOMEN_ASSIGN(const trust::Endorsement endorsement,
+               AcceptSigner(bundle, fields.attribution, {from, options, now}));
+  NOMEN_ASSIGN(const Digest512 digest, DigestOf(content));
+  if (!endorsement.device_key().Verify(fields.attribution.ForFile(digest), fields.signature)) {
+    return Error(Code::kDamaged,
+                 from.text() + " did not sign this: the signature does not match it",
+                 "it was changed, if only in its line ends, or the signature is of another file");
+  }
+  return OriginOf(bundle, endorsement, fields.attribution.time);
+}
+
+}  // namespace envelope
+
+Result<Signature> Signature::Parse(ByteView saved) {
+  NOMEN_ASSIGN(Bytes bytes, envelope::Unwrap(saved));
+  NOMEN_ASSIGN(const envelope::Fields fields, envelope::Split(bytes));
+  Result<Origin> origin = envelope::ReadUnverified(fields);
+  if (!origin.ok()) {
+    return Error(Code::kDamaged, "the signature is damaged: " + origin.error().message,
+                 envelope::kGetAnother);
+  }
+  return Signature(std::move(bytes), *std::move(origin));
+}
+
+std::string Signature::text() const { return Armor(envelope::kSignatureLabel, bytes_); }
+
+Result<Signature> Sign(const Signer& signer, Source& content) {
+  return envelope::SignAt(envelope::SystemTime(), SystemRandom(), signer, content);
+}
+
+Result<Origin> Verify(const Bundle& bundle, const Identity& from, const Signature& signature,
+                      Source& content, const VerifyOptions& options) {
+  return envelope::VerifyAt(envelope::SystemTime(), bundle, from, signature, content, options);
+}
+
+}  // namespace nomen
