@@ -75,6 +75,8 @@ struct HolderRow {
 
 // The proof types are those of an enrolment request.
 inline constexpr uint8_t kInviteProof = 1;
+inline constexpr uint8_t kCertificateProof = 2;
+inline constexpr uint8_t kTokenProof = 3;
 
 struct DeviceRow {
   Digest id = {};
