@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/base/ct.h"
+#include "core/base/regroup.h"
 
 namespace nomen {
 namespace {
@@ -19,8 +20,6 @@ constexpr size_t kChecksumSize = 6;
 // The remainder of a valid string, which is all that tells the two codes apart.
 enum class Residue : uint32_t { kBech32 = 1, kBech32m = 0x2bc830a3 };
 
-// All ones if a < b, else 0. Takes values under 2^31.
-uint32_t LessMask(uint32_t a, uint32_t b) { return 0 - ct::Opaque((a - b) >> 31); }
 uint32_t EqualMask(uint32_t a, uint32_t b) { return LessMask(a ^ b, 1); }
 
 uint8_t LowerCase(uint8_t character) {
@@ -73,22 +72,6 @@ class Checksum {
   Residue residue_;
   uint32_t remainder_ = 1;
 };
-
-// Cuts a string of `from`-bit values into `to`-bit ones, and fills the last with zero bits.
-WipedVector<uint8_t> Regroup(ByteView values, unsigned from, unsigned to) {
-  const uint32_t mask = (1U << to) - 1;
-  WipedVector<uint8_t> out;
-  uint32_t pending = 0;
-  unsigned bits = 0;
-  for (const uint8_t value : values) {
-    pending = pending << from | value;
-    for (bits += from; bits >= to; bits -= to) {
-      out.push_back(static_cast<uint8_t>(pending >> (bits - to) & mask));
-    }
-  }
-  if (bits > 0) out.push_back(static_cast<uint8_t>(pending << (to - bits) & mask));
-  return out;
-}
 
 SecretBytes Encode(Residue residue, std::string_view prefix, ByteView data) {
   WipedVector<uint8_t> groups = Regroup(data, 8, 5);
