@@ -19,6 +19,11 @@ if(NOT NOMEN_CORE_ONLY)
   add_subdirectory(proto)
   add_subdirectory(server)
   add_subdirectory(client)
+
+  # nomen finds its module at ../lib, whatever this system calls that folder.
+  install(TARGETS nomend nomen RUNTIME DESTINATION bin)
+  install(TARGETS nomen_online_module LIBRARY DESTINATION lib)
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/share" DESTINATION . OPTIONAL)
 endif()
 
 if(NOMEN_BUILD_TESTS)
