@@ -79,7 +79,9 @@ void ReadIssuer(Table& table, authn::IssuerSettings& issuer) {
   table.Switch("require_email_verified", issuer.require_email_verified);
   table.Text("enrolment_lifetime", Into(issuer.enrolment_lifetime));
   table.Text("ca_file", Into(issuer.ca_file));
-  for (const char* key : {"issuer", "client_id", "names"}) table.Require(key);
+  table.List("scopes", Into(issuer.scopes));
+  table.Text("published_client_secret", Into(issuer.published_client_secret));
+  for (const char* key : {"issuer", "names"}) table.Require(key);
 }
 
 void ReadTls(Table& table, TlsFiles& tls) {
