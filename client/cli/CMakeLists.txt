@@ -14,7 +14,6 @@ nomen_program(nomen
     read_ahead.cc
     recipients.cc
     report.cc
-    staged_file.cc
     status_command.cc
     write_behind.cc
   PRIVATE nomen_agent nomen_os nomen_command_line nlohmann_json::nlohmann_json

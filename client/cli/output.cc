@@ -80,15 +80,15 @@ os::Descriptor Duplicate(int descriptor) {
 }
 
 // `old` is the file that it will replace, if any.
-Result<std::unique_ptr<StagedFile>> Stage(const os::Path& target, Content content,
-                                          const struct stat* old) {
+Result<std::unique_ptr<os::StagedFile>> Stage(const os::Path& target, Content content,
+                                              const struct stat* old) {
   // Renaming would get round the protection of a read-only file.
   if (old != nullptr && faccessat(AT_FDCWD, target.c_str(), W_OK, AT_EACCESS) != 0) {
     return os::SystemError("write", target);
   }
   const bool plaintext = content == Content::kPlaintext;
-  if (!plaintext && old == nullptr) return StagedFile::Create(target, 0666);
-  NOMEN_ASSIGN(std::unique_ptr<StagedFile> staged, StagedFile::Create(target, 0600));
+  if (!plaintext && old == nullptr) return os::StagedFile::Create(target, 0666);
+  NOMEN_ASSIGN(std::unique_ptr<os::StagedFile> staged, os::StagedFile::Create(target, 0600));
   // Some file systems have no modes. Where this fails, the file is no more open than 0600.
   fchmod(staged->descriptor(), plaintext ? 0600 : old->st_mode & 0777);
   return staged;
@@ -132,7 +132,8 @@ Result<Output> Output::Open(const std::string& path, Content content, const Inpu
     if (!device.valid()) return os::SystemError("open", path);
     return Direct(path, std::move(device), content, input);
   }
-  NOMEN_ASSIGN(std::unique_ptr<StagedFile> staged, Stage(target, content, exists ? &old : nullptr));
+  NOMEN_ASSIGN(std::unique_ptr<os::StagedFile> staged,
+               Stage(target, content, exists ? &old : nullptr));
   return Output(path, std::move(staged));
 }
 

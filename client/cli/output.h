@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "client/cli/input.h"
-#include "client/cli/staged_file.h"
 #include "client/cli/write_behind.h"
 #include "nomen/stream.h"
 #include "os/file.h"
+#include "os/staged_file.h"
 
 namespace nomen::cli {
 
@@ -30,7 +30,7 @@ class Output final : public Sink {
 
  private:
   Output(std::string name, os::Descriptor direct);
-  Output(std::string name, std::unique_ptr<StagedFile> staged)
+  Output(std::string name, std::unique_ptr<os::StagedFile> staged)
       : name_(std::move(name)), staged_(std::move(staged)) {}
 
   static Result<Output> Direct(std::string name, os::Descriptor file, Content content,
@@ -41,7 +41,7 @@ class Output final : public Sink {
   std::string name_;
   // One of these two.
   os::Descriptor direct_;
-  std::unique_ptr<StagedFile> staged_;
+  std::unique_ptr<os::StagedFile> staged_;
 
   size_t staged_size_ = 0;               // Counted only until `behind_` takes over.
   std::unique_ptr<WriteBehind> behind_;  // After `staged_`, so that it ends first.

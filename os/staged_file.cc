@@ -1,4 +1,4 @@
-#include "client/cli/staged_file.h"
+#include "os/staged_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -15,7 +15,7 @@
 #include "core/base/hex.h"
 #include "core/symmetric/random.h"
 
-namespace nomen::cli {
+namespace nomen::os {
 namespace {
 
 // Static, because a handler may still be reading it on another thread as the file is destroyed.
@@ -28,7 +28,7 @@ void RemoveAndDie(int number) {
   std::raise(number);
 }
 
-void RemoveOnSignal(const os::Path& path) {
+void RemoveOnSignal(const Path& path) {
   doomed_path[path.native().copy(doomed_path.data(), doomed_path.size() - 1)] = '\0';
   doomed = true;
   for (int number = 1; number < NSIG; ++number) {
@@ -45,31 +45,26 @@ void RemoveOnSignal(const os::Path& path) {
   }
 }
 
-os::Path DirectoryOf(const os::Path& path) {
-  return path.has_parent_path() ? path.parent_path() : ".";
-}
+Path DirectoryOf(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
 // The only way for an unprivileged process to give a name to a file that has none.
-std::string LinkTo(const os::Descriptor& file) {
-  return "/proc/self/fd/" + std::to_string(file.get());
-}
+std::string LinkTo(const Descriptor& file) { return "/proc/self/fd/" + std::to_string(file.get()); }
 
-bool Link(const os::Descriptor& file, const os::Path& name) {
+bool Link(const Descriptor& file, const Path& name) {
   return linkat(AT_FDCWD, LinkTo(file).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
 }
 
 }  // namespace
 
-Result<std::unique_ptr<StagedFile>> StagedFile::Create(const os::Path& target, mode_t mode) {
+Result<std::unique_ptr<StagedFile>> StagedFile::Create(const Path& target, mode_t mode) {
   auto staged = std::make_unique<StagedFile>(target);
-  os::Descriptor& file = staged->file_;
-  file = os::Descriptor(open(DirectoryOf(target).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+  Descriptor& file = staged->file_;
+  file = Descriptor(open(DirectoryOf(target).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
   if (file.valid() && access(LinkTo(file).c_str(), F_OK) == 0) return staged;
 
   NOMEN_TRY(staged->ChooseName());
-  os::Descriptor named(
-      open(staged->temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
-  if (!named.valid()) return os::SystemError("create", target);
+  Descriptor named(open(staged->temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+  if (!named.valid()) return SystemError("create", target);
   file = std::move(named);
   return staged;
 }
@@ -91,17 +86,17 @@ Status StagedFile::ChooseName() {
 
 Status StagedFile::Commit() {
   // A network file system reports a failed write only when some descriptor of the file is closed.
-  if (close(dup(file_.get())) != 0) return os::SystemError("write", target_);
+  if (close(dup(file_.get())) != 0) return SystemError("write", target_);
   if (temporary_.empty()) {
     if (Link(file_, target_)) return {};
-    if (errno != EEXIST) return os::SystemError("create", target_);
+    if (errno != EEXIST) return SystemError("create", target_);
     // A link cannot replace a file, so this needs a name to rename it from.
     NOMEN_TRY(ChooseName());
-    if (!Link(file_, temporary_)) return os::SystemError("replace", target_);
+    if (!Link(file_, temporary_)) return SystemError("replace", target_);
   }
-  if (rename(temporary_.c_str(), target_.c_str()) != 0) return os::SystemError("replace", target_);
+  if (rename(temporary_.c_str(), target_.c_str()) != 0) return SystemError("replace", target_);
   temporary_.clear();
   return {};
 }
 
-}  // namespace nomen::cli
+}  // namespace nomen::os

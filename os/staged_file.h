@@ -4,8 +4,8 @@
 // cannot do that, it has a hidden name, which is removed on failure and on every fatal signal that
 // can be caught. A process has at most one at a time.
 
-#ifndef NOMEN_CLIENT_CLI_STAGED_FILE_H_
-#define NOMEN_CLIENT_CLI_STAGED_FILE_H_
+#ifndef NOMEN_OS_STAGED_FILE_H_
+#define NOMEN_OS_STAGED_FILE_H_
 
 #include <sys/types.h>
 
@@ -15,14 +15,14 @@
 #include "nomen/result.h"
 #include "os/file.h"
 
-namespace nomen::cli {
+namespace nomen::os {
 
 class StagedFile {
  public:
   // `target` is not a symbolic link.
-  static Result<std::unique_ptr<StagedFile>> Create(const os::Path& target, mode_t mode);
+  static Result<std::unique_ptr<StagedFile>> Create(const Path& target, mode_t mode);
 
-  explicit StagedFile(os::Path target) : target_(std::move(target)) {}
+  explicit StagedFile(Path target) : target_(std::move(target)) {}
   ~StagedFile();
 
   int descriptor() const { return file_.get(); }
@@ -32,11 +32,11 @@ class StagedFile {
  private:
   Status ChooseName();
 
-  os::Path target_;
-  os::Path temporary_;  // Empty while it has no name.
-  os::Descriptor file_;
+  Path target_;
+  Path temporary_;  // Empty while it has no name.
+  Descriptor file_;
 };
 
-}  // namespace nomen::cli
+}  // namespace nomen::os
 
-#endif  // NOMEN_CLIENT_CLI_STAGED_FILE_H_
+#endif  // NOMEN_OS_STAGED_FILE_H_
