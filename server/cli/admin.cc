@@ -1,7 +1,5 @@
 // The commands that ask a running daemon, over its Unix socket.
 
-#include <fcntl.h>
-#include <grpcpp/create_channel_posix.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,41 +8,14 @@
 #include "core/base/check.h"
 #include "core/base/time_text.h"
 #include "nomen/bundle.h"
-#include "nomen/v1/admin.grpc.pb.h"
-#include "proto/status.h"
+#include "nomen/v1/admin.pb.h"
+#include "server/cli/admin_client.h"
 #include "server/cli/commands.h"
 #include "server/cli/context.h"
 #include "server/profile/cpu_profile.h"
-#include "server/rpc/admin_socket.h"
 
 namespace nomen::daemon_cli {
 namespace {
-
-using Stub = v1::AdminService::Stub;
-
-constexpr std::chrono::seconds kWaitForStart(5);
-constexpr std::chrono::seconds kWaitForAnswer(30);
-
-template <typename Request, typename Response>
-Result<Response> Ask(const StateDirectory& directory,
-                     grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
-                     const Request& request = {}, std::chrono::seconds patience = kWaitForAnswer) {
-  NOMEN_TRY(directory.ExpectAuthority());
-  NOMEN_ASSIGN(const rpc::AdminSocket socket, rpc::AdminSocket::In(directory.path()));
-  NOMEN_ASSIGN(const os::Descriptor connection, socket.Connect(kWaitForStart));
-  const int for_grpc = fcntl(connection.get(), F_DUPFD_CLOEXEC, 0);  // The channel closes it.
-  if (for_grpc < 0) return os::SystemError("connect to", socket.path());
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(2 * Bundle::kMaxSize);
-  Stub stub(grpc::CreateCustomInsecureChannelFromFd("nomend", for_grpc, arguments));
-
-  grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + patience);
-  Response response;
-  const grpc::Status status = (stub.*method)(&context, request, &response);
-  if (!status.ok()) return FromGrpcStatus(status);
-  return response;
-}
 
 std::string TimeText(int64_t seconds) { return FormatTime(Time(std::chrono::seconds(seconds))); }
 
@@ -54,7 +25,9 @@ std::vector<std::string> ListOf(const google::protobuf::RepeatedPtrField<std::st
 
 Status ShowStatus(const Context& context) {
   const auto& [arguments, directory, format] = context;
-  NOMEN_ASSIGN(const v1::GetStatusResponse status, Ask(directory, &Stub::GetStatus));
+  NOMEN_ASSIGN(const AdminClient client, AdminClient::Connect(context));
+  NOMEN_ASSIGN(const auto status,
+               client.Ask<v1::GetStatusResponse>("GetStatus", v1::GetStatusRequest()));
   const auto counted = [&](std::string_view name, uint64_t count) {
     return status.has_counts() ? Member{name, count} : Member{name, nullptr};
   };
@@ -88,7 +61,9 @@ Status ShowStatus(const Context& context) {
 
 Status ShowBundle(const Context& context) {
   const auto& [arguments, directory, format] = context;
-  NOMEN_ASSIGN(const auto response, Ask(directory, &Stub::GetBundle));
+  NOMEN_ASSIGN(const AdminClient client, AdminClient::Connect(context));
+  NOMEN_ASSIGN(const auto response, client.Ask<v1::AdminServiceGetBundleResponse>(
+                                        "GetBundle", v1::AdminServiceGetBundleRequest()));
   NOMEN_ASSIGN(const Bundle bundle, Bundle::ParseBinary(AsBytes(response.bundle())));
   const std::string text = bundle.text();
   return PrintResult(format, text,
@@ -109,7 +84,8 @@ Status Invite(const Context& context) {
   }
   NOMEN_ASSIGN(const std::optional<uint32_t> prefetch, arguments.Number("--prefetch", 0));
   if (prefetch) request.set_prefetch(*prefetch);
-  NOMEN_ASSIGN(const auto response, Ask(directory, &Stub::CreateInvite, request));
+  NOMEN_ASSIGN(const AdminClient client, AdminClient::Connect(context));
+  NOMEN_ASSIGN(const auto response, client.Ask<v1::CreateInviteResponse>("CreateInvite", request));
   if (identity.text() != arguments.Get("IDENTITY")) Remark("This invites " + identity.text());
   return PrintResult(format, response.invite() + "\n",
                      {{"invite", response.invite()},
@@ -118,7 +94,6 @@ Status Invite(const Context& context) {
 }
 
 Status Profile(const Context& context) {
-  const StateDirectory& directory = context.directory;
   const std::string duration = context.arguments.Get("--duration", "30s");
   NOMEN_ASSIGN(const std::chrono::seconds seconds, ParseDuration(duration));
   if (isatty(STDOUT_FILENO) != 0) {
@@ -129,8 +104,10 @@ Status Profile(const Context& context) {
   request.set_duration_seconds(static_cast<uint64_t>(seconds.count()));
   // The daemon refuses a longer one, whose deadline might overflow.
   const auto patience =
-      std::min<std::chrono::seconds>(seconds, profile::kMaxDuration) + kWaitForAnswer;
-  NOMEN_ASSIGN(const auto response, Ask(directory, &Stub::TakeCpuProfile, request, patience));
+      std::min<std::chrono::seconds>(seconds, profile::kMaxDuration) + AdminClient::kUsualPatience;
+  NOMEN_ASSIGN(const AdminClient client, AdminClient::Connect(context));
+  NOMEN_ASSIGN(const auto response,
+               client.Ask<v1::TakeCpuProfileResponse>("TakeCpuProfile", request, patience));
   return PrintResult(Format::kText, response.profile(), {});
 }
 
@@ -140,7 +117,7 @@ Command StatusCommand() {
   return {.name = "status",
           .summary = "Describe the daemon; exits 0 only if it is ready to issue keys",
           .details = "",
-          .flags = {kJsonFlag, kDirectoryFlag},
+          .flags = WithAdminFlags({kJsonFlag}),
           .examples = {"nomend status"},
           .run = WithContext(ShowStatus)};
 }
@@ -149,7 +126,7 @@ Command BundleCommand() {
   return {.name = "bundle",
           .summary = "Print the public bundle, which is all that a sender needs",
           .details = "",
-          .flags = {kJsonFlag, kDirectoryFlag},
+          .flags = WithAdminFlags({kJsonFlag}),
           .examples = {"nomend bundle > example.bundle"},
           .run = WithContext(ShowBundle)};
 }
@@ -158,11 +135,11 @@ Command InviteCommand() {
   return {.name = "invite",
           .summary = "Print a secret string that enrols one device",
           .details = "",
-          .flags = {{"IDENTITY", "", "Whose device it is", Times::kOnce},
-                    {"--ttl", "TIME", "How long it can be used (default: 72h)"},
-                    {"--prefetch", "N", "Let the identity fetch keys this many periods ahead"},
-                    kJsonFlag,
-                    kDirectoryFlag},
+          .flags = WithAdminFlags(
+              {{"IDENTITY", "", "Whose device it is", Times::kOnce},
+               {"--ttl", "TIME", "How long it can be used (default: 72h)"},
+               {"--prefetch", "N", "Let the identity fetch keys this many periods ahead"},
+               kJsonFlag}),
           .examples = {"nomend invite bob@example.com"},
           .run = WithContext(Invite)};
 }
@@ -171,8 +148,8 @@ Command ProfileCommand() {
   return {.name = "profile",
           .summary = "Print a CPU profile of the daemon, for pprof",
           .details = "",
-          .flags = {{"--duration", "TIME", "How long to sample (default: 30s, at most 5m)"},
-                    kDirectoryFlag},
+          .flags = WithAdminFlags(
+              {{"--duration", "TIME", "How long to sample (default: 30s, at most 5m)"}}),
           .examples = {"nomend profile --duration 10s > nomend.prof"},
           .run = WithContext(Profile)};
 }
