@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <system_error>
 
+#include "server/store/postgres_store.h"
+#include "server/store/postgres_url.h"
 #include "server/store/sqlite_store.h"
 
 namespace nomen::store {
@@ -32,7 +34,8 @@ std::optional<os::Path> SqlitePath(std::string_view url) {
 
 std::string DescribeStore(std::string_view url) {
   if (const std::optional<os::Path> path = SqlitePath(url)) return path->string();
-  return "an unusable URL";
+  const Result<PostgresUrl> parsed = PostgresUrl::Parse(url);
+  return parsed.ok() ? parsed->description() : "an unusable URL";
 }
 
 Result<std::unique_ptr<Store>> OpenStore(std::string_view url, IfAbsent if_absent) {
@@ -43,8 +46,14 @@ Result<std::unique_ptr<Store>> OpenStore(std::string_view url, IfAbsent if_absen
     }
     return OpenSqliteStore(*path);
   }
+  if (PostgresUrl::HasScheme(url)) return OpenPostgresStore(url, if_absent);
   return Error(Code::kInvalidInput, "the store is neither a path nor a URL of a known kind",
                "give a path, sqlite:PATH or postgresql://USER@HOST/DATABASE");
+}
+
+Result<std::unique_ptr<Store>> OpenStoreToServe(std::string_view url) {
+  const std::optional<os::Path> path = SqlitePath(url);
+  return path ? OpenSqliteStore(*path, {.to_serve = true}) : OpenStore(url);
 }
 
 }  // namespace nomen::store

@@ -24,6 +24,10 @@ enum class IfAbsent { kFail, kCreate };
 Result<std::unique_ptr<Store>> OpenStore(std::string_view url,
                                          IfAbsent if_absent = IfAbsent::kFail);
 
+// As OpenStore, for a daemon. A SQLite file has one at a time, by whatever path it is reached, and
+// a second fails with kFailed. Other commands may still open it.
+Result<std::unique_ptr<Store>> OpenStoreToServe(std::string_view url);
+
 // The file that the URL names, if it is SQLite's.
 std::optional<os::Path> SqlitePath(std::string_view url);
 

@@ -10,6 +10,9 @@
 
 namespace nomen::store {
 
+// "NOMN". It marks an SQLite file, and is the first key of our advisory locks in PostgreSQL.
+inline constexpr uint32_t kApplicationId = 0x4e4f4d4e;
+
 // Step i is a script that takes a database from version i to version i + 1. A step that has been
 // released never changes: a later one is added to both stores.
 using Schema = std::span<const char* const>;

@@ -1,8 +1,10 @@
 #include "server/store/sqlite_store.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -17,8 +19,6 @@ namespace nomen::store {
 namespace {
 
 using OwnedConnection = std::unique_ptr<SqliteConnection>;
-
-constexpr uint32_t kApplicationId = 0x4e4f4d4e;  // "NOMN".
 
 // Cache sizes are in KiB when negative. Every commit empties the caches of the readers, so theirs
 // can be small.
@@ -45,8 +45,12 @@ constexpr std::chrono::milliseconds kScrubTurn(100);
 
 class SqliteStore final : public Store {
  public:
-  SqliteStore(os::Path path, const SqliteOptions& options, OwnedConnection writer)
-      : path_(std::move(path)), options_(options), writer_(std::move(writer)) {}
+  SqliteStore(os::Path path, const SqliteOptions& options, os::Descriptor claim,
+              OwnedConnection writer)
+      : path_(std::move(path)),
+        options_(options),
+        claim_(std::move(claim)),
+        writer_(std::move(writer)) {}
 
   Status Read(const std::function<Status(Reader&)>& work) override {
     NOMEN_ASSIGN(OwnedConnection connection, TakeReader());
@@ -111,6 +115,8 @@ class SqliteStore final : public Store {
 
   const os::Path path_;
   const SqliteOptions options_;
+  // It outlasts the connections: closing any descriptor of a file drops SQLite's locks on it.
+  const os::Descriptor claim_;
 
   std::mutex writer_mutex_;
   const OwnedConnection writer_;
@@ -141,8 +147,22 @@ Status Migrate(SqliteConnection& connection, Schema schema) {
   });
 }
 
+// An flock, which on a local file system has nothing to do with the fcntl locks that SQLite takes.
+Result<os::Descriptor> Claim(const os::Path& path) {
+  os::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.valid()) return os::SystemError("open", "it");
+  if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) return file;
+  if (errno != EWOULDBLOCK) return os::SystemError("lock", "it");
+  return Error(Code::kFailed, "another nomend is serving from this file",
+               "stop that one first; replicas need PostgreSQL");
+}
+
 Result<std::unique_ptr<Store>> Open(const os::Path& path, const SqliteOptions& options,
                                     bool is_new) {
+  os::Descriptor claim;
+  if (options.to_serve) {
+    NOMEN_ASSIGN(claim, Claim(path));
+  }
   NOMEN_ASSIGN(OwnedConnection writer, SqliteConnection::Open(path));
   NOMEN_ASSIGN(const uint64_t application, writer->Number("PRAGMA application_id"));
   if (!is_new && application != kApplicationId) return NotOurDatabase();
@@ -156,7 +176,7 @@ Result<std::unique_ptr<Store>> Open(const os::Path& path, const SqliteOptions& o
     return Error(Code::kFailed, "cannot keep a write-ahead log beside it",
                  "keep the state directory on a local file system");
   }
-  return std::make_unique<SqliteStore>(path, options, std::move(writer));
+  return std::make_unique<SqliteStore>(path, options, std::move(claim), std::move(writer));
 }
 
 Error At(const os::Path& path, const Error& error) {
@@ -178,6 +198,10 @@ Result<std::unique_ptr<Store>> CreateSqliteStore(const os::Path& path,
 }
 
 Result<std::unique_ptr<Store>> OpenSqliteStore(const os::Path& path, const SqliteOptions& options) {
+  if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) {
+    return Error(Code::kInvalidInput, "there is no database at " + path.string(),
+                 "check the store's path, or make an authority with `nomend init`");
+  }
   Result<std::unique_ptr<Store>> store = Open(path, options, false);
   if (store.ok()) return store;
   return At(path, store.error());

@@ -18,6 +18,8 @@ struct SqliteOptions {
   Schema schema = SqliteSchema();
   // How long Scrub waits for older reads to end.
   std::chrono::milliseconds scrub_patience = std::chrono::seconds(20);
+  // As OpenStoreToServe.
+  bool to_serve = false;
 };
 
 // Makes an empty store, for its owner alone. Fails if anything has that name.

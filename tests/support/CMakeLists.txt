@@ -14,3 +14,10 @@ endif()
 nomen_library(nomen_test_lattice SOURCES lattice.cc PUBLIC nomen_test_support)
 
 nomen_library(nomen_test_messages SOURCES messages.cc PUBLIC nomen_test_support)
+
+if(NOT NOMEN_CORE_ONLY)
+  find_package(PostgreSQL REQUIRED)
+  nomen_library(nomen_test_postgres SOURCES postgres.cc
+    PUBLIC nomen_test_support PRIVATE PostgreSQL::PostgreSQL)
+  target_compile_definitions(nomen_test_postgres PRIVATE NOMEN_PYTHON="${NOMEN_PYTHON}")
+endif()
