@@ -9,7 +9,7 @@
 #include "core/keygen/keygen.h"
 #include "core/trust/bundle_contents.h"
 #include "core/trust/enrolment.h"
-#include "server/authority/authority.h"
+#include "server/authority/invite.h"
 
 namespace nomen::load {
 namespace {

@@ -3,6 +3,7 @@
 #include "server/authority/authority.h"
 
 #include <algorithm>
+#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,11 +11,67 @@
 #include "core/base/check.h"
 #include "core/trust/bundle_contents.h"
 #include "server/authority/context.h"
+#include "server/authority/publish.h"
+#include "server/authority/purge.h"
 
 namespace nomen::authority {
+namespace {
 
-Authority::Authority(std::unique_ptr<Context> context, store::AuthorityRow boxes)
-    : context_(std::move(context)), boxes_(std::move(boxes)) {}
+constexpr std::chrono::minutes kSweepInterval{1};
+constexpr std::chrono::hours kPurgeInterval{1};
+constexpr std::chrono::hours kTallyInterval{1};
+
+// A clock that was put back makes everything due, so that nothing waits for it to catch up.
+bool IsDue(Time last, std::chrono::seconds interval, Time now) {
+  return now < last || now >= last + interval;
+}
+
+// The refusals that have no record of their own.
+struct Tally {
+  uint64_t strangers = 0;
+  uint64_t unrecorded = 0;
+  uint64_t throttled = 0;
+
+  bool operator==(const Tally&) const = default;
+};
+
+// Records what has been counted since `recorded`, and moves that on.
+Status RecordTally(Context& context, Tally& recorded) {
+  const Counters& counters = context.counters();
+  const Tally tally{counters.strangers_refused, counters.refusals_unrecorded,
+                    counters.requests_throttled};
+  if (tally == recorded) return {};
+  const AuditRecord record{
+      Event::kRefusalsCounted,
+      {},
+      {{"unauthenticated", std::to_string(tally.strangers - recorded.strangers)},
+       {"authenticated", std::to_string(tally.unrecorded - recorded.unrecorded)},
+       {"throttled", std::to_string(tally.throttled - recorded.throttled)}}};
+  NOMEN_TRY(context.Write([&](store::Transaction& transaction, const Moment& moment) {
+    return context.Audit(transaction, moment.now, record);
+  }));
+  recorded = tally;
+  return {};
+}
+
+}  // namespace
+
+struct Authority::Upkeep {
+  std::mutex reconfiguring;
+
+  std::mutex maintaining;
+  Time swept;
+  Time purged;
+  Time tallied;
+  Tally tally;
+};
+
+Authority::Authority(std::unique_ptr<Context> context, Bytes tls_key_box)
+    : context_(std::move(context)),
+      tls_key_box_(std::move(tls_key_box)),
+      upkeep_(std::make_unique<Upkeep>()) {
+  upkeep_->tallied = context_->Now();
+}
 
 Authority::~Authority() = default;
 
@@ -34,26 +91,36 @@ Result<std::unique_ptr<Authority>> Authority::Open(const Environment& environmen
     NOMEN_TRY(vault.Open(kRootKeyBox, row->root_key_box));
     NOMEN_TRY(vault.Open(kTlsKeyBox, row->tls_key_box));
     NOMEN_ASSIGN(SharedEdition edition, LoadEdition(reader, vault, nullptr));
-    authority.reset(new Authority(std::make_unique<Context>(environment, std::move(settings),
-                                                            std::move(vault), std::move(edition)),
-                                  *std::move(row)));
+    auto context = std::make_unique<Context>(environment, std::move(settings), std::move(vault),
+                                             std::move(row->root_key_box), std::move(edition));
+    authority.reset(new Authority(std::move(context), std::move(row->tls_key_box)));
     return {};
   }));
-  NOMEN_TRY(authority->Publish(/*starting=*/true));
+  // The list is left as it is. If it is an old copy, clients do better to keep their own.
+  Context& context = authority->context();
+  NOMEN_TRY(PublishSettings(context, *context.settings(), /*always=*/true));
   return authority;
 }
 
-Bundle Authority::CurrentBundle() {
-  // Any read brings the cache up to date, and health() learns of a failure.
-  static_cast<void>(context_->Read([](store::Reader&, const Moment&) { return Status(); }));
-  return context_->edition()->bundle;
+Bundle Authority::CurrentBundle() { return context_->Refresh()->bundle; }
+RevocationList Authority::CurrentRevocations() { return context_->Refresh()->revocations; }
+Bundle Authority::CachedBundle() const { return context_->edition()->bundle; }
+RevocationList Authority::CachedRevocations() const { return context_->edition()->revocations; }
+
+Status Authority::Reconfigure(Settings settings) {
+  const std::lock_guard lock(upkeep_->reconfiguring);
+  NOMEN_TRY(PublishSettings(*context_, settings, /*always=*/false));
+  context_->set_settings(std::move(settings));
+  return {};
 }
 
-Status Authority::AuditProfile(std::chrono::seconds duration) {
+Status Authority::AuditProfile(const Actor& by, std::chrono::seconds duration) {
+  const std::string seconds = std::to_string(duration.count());
   NOMEN_TRY(context_->Write([&](store::Transaction& transaction, const Moment& moment) {
-    return context_->Audit(transaction, moment.now, ProfiledRecord(duration));
+    return context_->Audit(transaction, moment.now,
+                           ActRecord(Event::kProfiled, by, {}, {{"seconds", seconds}}));
   }));
-  context_->log().Info("profiling", {{"seconds", std::to_string(duration.count())}});
+  context_->log().Info("profiling", {{"seconds", seconds}});
   return {};
 }
 
@@ -64,22 +131,39 @@ Result<tls::ServerCertificate> Authority::IssueCertificate() const {
   for (const trust::Address& address : contents.addresses) {
     if (std::ranges::find(hosts, address.host()) == hosts.end()) hosts.push_back(address.host());
   }
-  NOMEN_ASSIGN(SecretBytes key, context_->vault().Open(kTlsKeyBox, boxes_.tls_key_box));
+  NOMEN_ASSIGN(SecretBytes key, context_->vault().Open(kTlsKeyBox, tls_key_box_));
   return tls::IssueCertificate({contents.tls_anchors.front(), std::move(key)}, hosts,
                                context_->Now());
 }
 
 void Authority::Maintain() {
+  const std::lock_guard lock(upkeep_->maintaining);
+  Context& context = *context_;
+  const Time now = context.Now();
+  if (IsDue(upkeep_->swept, kSweepInterval, now)) {
+    context.SweepLimits();
+    upkeep_->swept = now;
+  }
   if (!health().condition().can_issue()) {
     // Only a commit that writes something shows that the disk has room.
-    const Status tested = context_->Write([&](store::Transaction& transaction, const Moment& at) {
-      return context_->Audit(transaction, at.now, {Event::kStoreTested});
+    const Status tested = context.Write([&](store::Transaction& transaction, const Moment& at) {
+      return context.Audit(transaction, at.now, AuditRecord{Event::kStoreTested});
     });
     if (!tested.ok()) return;
   }
-  const Status published = Publish(/*starting=*/false);
-  if (!published.ok() && published.code() != Code::kUnavailable) {
-    health().RaiseAlarm("cannot sign the bundle: " + published.error().message);
+  const Status published = PublishDue(context);
+  if (published.code() == Code::kUnavailable) return;
+  if (!published.ok()) {
+    health().RaiseAlarm("cannot sign the bundle or the revocation list: " +
+                        published.error().message);
+  }
+  if (IsDue(upkeep_->tallied, kTallyInterval, now) && RecordTally(context, upkeep_->tally).ok()) {
+    upkeep_->tallied = now;
+  }
+  if (IsDue(upkeep_->purged, kPurgeInterval, now)) {
+    const Result<bool> more = Purge(context);
+    if (!more.ok()) context.log().Warn("cannot purge", {{"reason", more.error().message}});
+    if (!more.ok() || !*more) upkeep_->purged = now;
   }
 }
 
@@ -89,13 +173,17 @@ Overview Authority::Describe() {
     NOMEN_ASSIGN(counts, reader.Count());
     return {};
   }));
-  return {.bundle = context_->edition()->bundle,
+  const SharedEdition edition = context_->edition();
+  return {.bundle = edition->bundle,
+          .revocations = edition->revocations,
           .now = context_->Now(),
           .condition = health().condition(),
           .counts = counts,
-          .strangers_refused = context_->strangers_refused()};
+          .strangers_refused = counters().strangers_refused};
 }
 
 Health& Authority::health() { return context_->health(); }
+
+const Counters& Authority::counters() const { return context_->counters(); }
 
 }  // namespace nomen::authority

@@ -6,6 +6,7 @@
 #include "core/base/check.h"
 #include "core/keygen/keygen.h"
 #include "core/trust/bundle_contents.h"
+#include "core/trust/revocation_contents.h"
 #include "server/authority/audit.h"
 #include "server/authority/vault.h"
 #include "server/tls/certificates.h"
@@ -32,6 +33,10 @@ Result<Bundle> CreateAuthority(store::Store& store, const seal::Seal& seal, cons
   contents.Stamp(now);
   NOMEN_ASSIGN(Bundle bundle, trust::SignBundle(std::move(contents), root, random));
 
+  trust::RevocationContents nothing;
+  nothing.Stamp(now);
+  NOMEN_ASSIGN(const RevocationList list, trust::SignRevocations(std::move(nothing), root, random));
+
   NOMEN_ASSIGN(const SecretKey storage_key, random.NewKey());
   const Vault vault(storage_key);
   store::AuthorityRow authority;
@@ -54,7 +59,9 @@ Result<Bundle> CreateAuthority(store::Store& store, const seal::Seal& seal, cons
     NOMEN_TRY(transaction.Put(vault.WithMac(generation)));
     NOMEN_TRY(transaction.Put(store::Document::kBundle,
                               {bundle.serial(), {bundle.bytes().begin(), bundle.bytes().end()}}));
-    return AppendAudit(transaction, vault, settings.replica, now, CreatedRecord(bundle));
+    NOMEN_TRY(transaction.Put(store::Document::kRevocations,
+                              {list.serial(), {list.bytes().begin(), list.bytes().end()}}));
+    return AppendAudit(transaction, vault, store.Replica(), now, CreatedRecord(bundle));
   }));
   return bundle;
 }

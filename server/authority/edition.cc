@@ -1,6 +1,7 @@
 #include "server/authority/edition.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -11,7 +12,7 @@ namespace nomen::authority {
 namespace {
 
 Error Broken(std::string what) {
-  return {Code::kFailed, std::move(what), "restore the state directory from a copy"};
+  return {Code::kFailed, std::move(what), "restore the authority from a backup"};
 }
 
 Result<GenerationKeys> LoadKeys(store::Reader& reader, const Vault& vault, const Bundle& bundle,
@@ -40,31 +41,55 @@ Result<GenerationKeys> LoadKeys(store::Reader& reader, const Vault& vault, const
   return GenerationKeys{*master, *endorsement};
 }
 
+// The stored document, or nothing if `known` is no older. `known` may be null.
+template <typename Signed>
+store::Found<Signed> LoadDocument(store::Reader& reader, store::Document kind,
+                                  const std::string& name, const Signed* known) {
+  NOMEN_ASSIGN(const auto row, reader.FindDocument(kind, known ? known->serial() : 0));
+  if (!row) {
+    if (known) return std::nullopt;
+    return Broken("the store holds no " + name);
+  }
+  Result<Signed> document = Signed::ParseBinary(row->body);
+  if (!document.ok() || document->serial() != row->serial ||
+      (known && document->fingerprint() != known->fingerprint())) {
+    return Broken("the stored " + name + " has been altered");
+  }
+  return *std::move(document);
+}
+
 }  // namespace
+
+bool IsLater(const Edition& a, const Edition& b) {
+  const std::pair ours(a.bundle.serial(), a.revocations.serial());
+  const std::pair theirs(b.bundle.serial(), b.revocations.serial());
+  return ours != theirs && ours.first >= theirs.first && ours.second >= theirs.second;
+}
 
 Result<SharedEdition> LoadEdition(store::Reader& reader, const Vault& vault,
                                   const SharedEdition& known) {
-  NOMEN_ASSIGN(const auto row,
-               reader.FindDocument(store::Document::kBundle, known ? known->bundle.serial() : 0));
-  if (!row) {
-    if (known) return known;
-    return Broken("the store holds no bundle");
-  }
-  const Result<Bundle> bundle = Bundle::ParseBinary(row->body);
-  if (!bundle.ok() || bundle->serial() != row->serial ||
-      (known && bundle->fingerprint() != known->bundle.fingerprint())) {
-    return Broken("the stored bundle has been altered");
-  }
+  NOMEN_ASSIGN(const auto bundle, LoadDocument(reader, store::Document::kBundle, "bundle",
+                                               known ? &known->bundle : nullptr));
+  NOMEN_ASSIGN(const auto list,
+               LoadDocument(reader, store::Document::kRevocations, "revocation list",
+                            known ? &known->revocations : nullptr));
+  if (!bundle && !list) return known;
 
-  Edition edition{.bundle = *bundle, .serving = {}};
-  for (const trust::Generation& generation : bundle->contents().generations) {
+  Edition edition{.bundle = bundle ? *bundle : known->bundle,
+                  .revocations = list ? *list : known->revocations,
+                  .serving = {}};
+  for (const trust::Generation& generation : edition.bundle.contents().generations) {
     if (generation.state != trust::GenerationState::kServing) continue;
     if (known && known->serving.contains(generation.number)) {
       edition.serving.emplace(generation.number, known->serving.at(generation.number));
     } else {
-      NOMEN_ASSIGN(GenerationKeys keys, LoadKeys(reader, vault, *bundle, generation));
+      NOMEN_ASSIGN(GenerationKeys keys, LoadKeys(reader, vault, edition.bundle, generation));
       edition.serving.emplace(generation.number, std::move(keys));
     }
+  }
+  // The boxes that opened name the bundle's fingerprint, so that one is this authority's.
+  if (edition.revocations.fingerprint() != edition.bundle.fingerprint()) {
+    return Broken("the stored revocation list is another authority's");
   }
   return std::make_shared<const Edition>(std::move(edition));
 }

@@ -7,8 +7,10 @@
 #include "core/base/codec.h"
 #include "core/base/hex.h"
 #include "core/trust/enrolment.h"
+#include "core/trust/revocation_contents.h"
 #include "server/authority/authority.h"
 #include "server/authority/context.h"
+#include "server/authority/standing.h"
 
 namespace nomen::authority {
 namespace {
@@ -40,21 +42,30 @@ Result<Applicant> Authenticate(Context& context, trust::SignedRequest signed_req
   NOMEN_ASSIGN(trust::EnrolmentRequest request,
                unproven.Prove(Decoder(secret.Expose()).SecretArray<SecretKey::kSize>()));
   const Digest device = trust::DeviceIdOf(request.device_key()).bytes;
-  return Applicant{
-      std::move(request), device, invite.number, {invite.identity, {device.begin(), device.end()}}};
+  return Applicant{std::move(request),
+                   device,
+                   invite.number,
+                   {invite.identity, {device.begin(), device.end()}, invite.holder}};
 }
 
 // Spends the invite. A key that is enrolled already keeps its row, and so cannot shed a revocation.
 Result<Account> Admit(Context& context, store::Transaction& transaction, const Applicant& applicant,
-                      Time now) {
+                      const Moment& moment) {
+  const Time now = moment.now;
   NOMEN_ASSIGN(store::InviteRow invite, InviteNumbered(context, transaction, applicant.invite));
-  NOMEN_ASSIGN(const store::HolderRow holder, context.HolderOf(transaction, invite.identity));
+  NOMEN_ASSIGN(const store::HolderRow holder,
+               context.HolderOf(transaction, moment, invite.identity));
   NOMEN_TRY(CheckInvite(invite, holder, applicant.device, now));
   const bool repeated = !invite.device.empty();
 
-  NOMEN_ASSIGN(std::optional<Account> account, context.FindAccount(transaction, applicant.device));
+  NOMEN_ASSIGN(std::optional<Account> account,
+               context.FindAccount(transaction, moment, applicant.device));
   if (!account) {
     if (repeated) return Error(Code::kRefused, "this invite has been used");
+    if (trust::ListsDevice(moment.revocations(), applicant.device)) {
+      return Error(Code::kRefused, "this device key has been revoked",
+                   "enrol with a new key; the invite is still good");
+    }
     const ByteView key = applicant.request.device_key().bytes();
     account = Account{{.id = applicant.device,
                        .identity = holder.identity,
@@ -75,8 +86,11 @@ Result<Account> Admit(Context& context, store::Transaction& transaction, const A
     invite.device = applicant.subject.device;
     NOMEN_TRY(transaction.Put(context.vault().WithMac(invite)));
   }
-  NOMEN_TRY(
-      context.Audit(transaction, now, EnrolledRecord(applicant.subject, invite.number, repeated)));
+  AuditRecord record{Event::kEnrolled,
+                     applicant.subject,
+                     {{"proof", "invite"}, {"invite", std::to_string(invite.number)}}};
+  if (repeated) record.details.push_back({"repeated", "yes"});
+  NOMEN_TRY(context.Audit(transaction, now, record));
   return *std::move(account);
 }
 
@@ -86,22 +100,25 @@ Result<Bytes> Authority::Enrol(trust::SignedRequest request) {
   Context& context = *context_;
   const Result<Applicant> applicant = Authenticate(context, request);
   if (!applicant.ok()) return context.RefuseStranger(applicant.error());
+  NOMEN_TRY(context.Throttle(applicant->device));
 
   Account account;
   Moment admitted;
   const Status status =
       context.Write([&](store::Transaction& transaction, const Moment& moment) -> Status {
-        NOMEN_ASSIGN(account, Admit(context, transaction, *applicant, moment.now));
+        NOMEN_ASSIGN(account, Admit(context, transaction, *applicant, moment));
         admitted = moment;
         return {};
       });
   if (!status.ok())
     return context.RefuseInvite(applicant->invite, applicant->subject, status.error());
+  ++context.counters().enrolments;
   context.log().Info("enrolled",
                      {{"identity", account.device.identity}, {"device", ToHex(account.device.id)}});
 
   NOMEN_ASSIGN(const trust::Standing standing,
-               context.StandingOf(account, admitted, &applicant->request.device_key()));
+               StandingOf(context, account, admitted,
+                          {.endorse = &applicant->request.device_key(), .grants = true}));
   return applicant->request.SealReply(standing, context.random());
 }
 

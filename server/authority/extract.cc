@@ -8,7 +8,7 @@
 namespace nomen::authority {
 
 Result<Extracted> Extract(const Edition& edition, std::span<const trust::KeyName> names,
-                          const Vault& vault, Health& health) {
+                          const Vault& vault) {
   Extracted extracted{std::vector<SecretBytes>(names.size()),
                       std::vector<store::LedgerRow>(names.size())};
   for (const auto& [generation, secrets] : edition.serving) {
@@ -23,7 +23,6 @@ Result<Extracted> Extract(const Edition& edition, std::span<const trust::KeyName
     if (!keys.ok()) {
       const std::string what = "an extraction failed in generation " + std::to_string(generation) +
                                ": " + keys.error().message;
-      health.RaiseAlarm(what);
       return Error(Code::kFailed, what, "tell the authority's operator");
     }
     for (size_t i = 0; i < places.size(); ++i) {
@@ -35,6 +34,20 @@ Result<Extracted> Extract(const Edition& edition, std::span<const trust::KeyName
   }
   for (const store::LedgerRow& row : extracted.rows) NOMEN_CHECK(!row.identity.empty());
   return extracted;
+}
+
+Status CompareDigests(std::span<const trust::KeyName> names, std::span<const store::LedgerRow> rows,
+                      std::span<const store::KeyDigest> expected, std::string_view source) {
+  NOMEN_CHECK(rows.size() == names.size() && expected.size() == names.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (rows[i].digest == expected[i]) continue;
+    return Error(Code::kFailed,
+                 "the key for " + names[i].identity.text() + " in " + names[i].period.text() +
+                     ", generation " + std::to_string(names[i].generation) + ", differs from " +
+                     std::string(source) + " and was withheld",
+                 "tell the authority's operator");
+  }
+  return {};
 }
 
 }  // namespace nomen::authority

@@ -4,11 +4,11 @@
 #define NOMEN_SERVER_AUTHORITY_EXTRACT_H_
 
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "core/trust/key_request.h"
 #include "server/authority/edition.h"
-#include "server/authority/health.h"
 #include "server/authority/vault.h"
 
 namespace nomen::authority {
@@ -20,9 +20,13 @@ struct Extracted {
 };
 
 // Each name's generation must be serving. It uses one core, since other requests have the rest.
-// Only a machine that miscalculates makes it fail, so that raises an alarm.
+// Only a machine that miscalculates makes it fail.
 Result<Extracted> Extract(const Edition& edition, std::span<const trust::KeyName> names,
-                          const Vault& vault, Health& health);
+                          const Vault& vault);
+
+// Fails with kFailed, and names the key, unless each row has the digest that `source` gave for it.
+Status CompareDigests(std::span<const trust::KeyName> names, std::span<const store::LedgerRow> rows,
+                      std::span<const store::KeyDigest> expected, std::string_view source);
 
 }  // namespace nomen::authority
 

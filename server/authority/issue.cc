@@ -5,123 +5,133 @@
 //   3. In one transaction: check the policy again, record or compare each digest, and audit.
 //   4. Only once that is durable, seal the reply.
 
+#include <algorithm>
+#include <map>
 #include <optional>
-#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "core/base/check.h"
-#include "core/trust/bundle_contents.h"
 #include "core/trust/key_request.h"
 #include "server/authority/authority.h"
+#include "server/authority/caller.h"
 #include "server/authority/context.h"
 #include "server/authority/extract.h"
+#include "server/authority/standing.h"
 
 namespace nomen::authority {
 namespace {
 
-// A device's account, as it stood at one moment.
-struct Position {
-  Account account;
-  Moment moment;
-};
+using KeyCaller = Caller<trust::KeyRequest>;
 
-Result<Position> Locate(Context& context, store::Reader& reader, const Moment& moment,
-                        const trust::DeviceId& device) {
-  NOMEN_ASSIGN(std::optional<Account> account, context.FindAccount(reader, device.bytes));
-  if (!account) {
-    return Error(Code::kUnauthenticated, "this device is not enrolled with the authority",
-                 "ask the authority's operator for an invite");
+// The other names whose keys a request may have through grants.
+using Accesses = std::map<std::string_view, Access>;
+
+Result<Accesses> FindAccesses(Context& context, store::Reader& reader, const Position& position,
+                              const trust::Wanted& wanted) {
+  const store::HolderRow& holder = position.account.holder;
+  Accesses accesses;
+  for (const trust::KeyName& key : wanted.keys) {
+    const std::string_view name = key.identity.text();
+    if (name == holder.identity || accesses.contains(name)) continue;
+    NOMEN_ASSIGN(const auto grant, reader.FindGrant(name, holder.identity));
+    if (!grant) break;  // The request is lost already.
+    NOMEN_ASSIGN(auto access, AccessBy(context, reader, position.moment, *grant, holder));
+    if (!access) break;
+    accesses.emplace(name, *std::move(access));
   }
-  return Position{*std::move(account), moment};
+  return accesses;
 }
 
-Status Allow(const Context& context, const Position& position, const trust::Wanted& wanted) {
+Status Allow(const Position& position, const Accesses& accesses, const trust::Wanted& wanted) {
   const auto& [account, moment] = position;
-  const Bundle& bundle = moment.edition->bundle;
   NOMEN_TRY(CheckAccount(account, moment.now));
-  NOMEN_ASSIGN(const Period last,
-               LastPeriod(bundle, account.holder, moment.now, context.settings().clock_skew));
-  return CheckKeys(bundle, account.holder, last, wanted.keys);
+  NOMEN_ASSIGN(const Entitlement own, EntitlementOf(moment.bundle(), account.holder, moment.now,
+                                                    moment.settings->clock_skew));
+  for (const trust::KeyName& key : wanted.keys) {
+    const Entitlement* entitlement = nullptr;
+    if (key.identity.text() == account.holder.identity) {
+      entitlement = &own;
+    } else if (const auto access = accesses.find(key.identity.text()); access != accesses.end()) {
+      entitlement = &access->second.entitlement;
+    }
+    NOMEN_TRY(CheckKey(moment.bundle(), account.holder, entitlement, key));
+  }
+  return {};
 }
 
-Error Differs(const trust::KeyName& name) {
-  return {Code::kFailed,
-          "the key for " + name.identity.text() + " in " + name.period.text() + ", generation " +
-              std::to_string(name.generation) + ", differs from the ledger and was withheld",
-          "tell the authority's operator"};
+// The rest of step 1. A device's own keys need no further read.
+Status TryPolicy(Context& context, const KeyCaller& caller) {
+  const trust::Wanted& wanted = caller.request.wanted();
+  const auto is_own = [&](const trust::KeyName& key) {
+    return key.identity.text() == caller.subject.identity;
+  };
+  if (std::ranges::all_of(wanted.keys, is_own)) return Allow(caller.position, {}, wanted);
+  return context.Read([&](store::Reader& reader, const Moment&) -> Status {
+    NOMEN_ASSIGN(const Accesses accesses, FindAccesses(context, reader, caller.position, wanted));
+    return Allow(caller.position, accesses, wanted);
+  });
+}
+
+// Step 2.
+Result<Extracted> ExtractKeys(const Context& context, const Moment& moment,
+                              const trust::Wanted& wanted) {
+  NOMEN_ASSIGN(Extracted extracted, Extract(*moment.edition, wanted.keys, context.vault()));
+  if (!moment.settings->extract_twice) return extracted;
+  NOMEN_ASSIGN(const Extracted again, Extract(*moment.edition, wanted.keys, context.vault()));
+  std::vector<store::KeyDigest> digests(again.rows.size());
+  std::ranges::transform(again.rows, digests.begin(), &store::LedgerRow::digest);
+  NOMEN_TRY(CompareDigests(wanted.keys, extracted.rows, digests, "a second extraction"));
+  return extracted;
 }
 
 // Step 3. It gives the position that the transaction saw.
-Result<Position> Record(Context& context, const trust::KeyRequest& request, const Subject& subject,
+Result<Position> Record(Context& context, const KeyCaller& caller,
                         const std::vector<store::LedgerRow>& rows) {
+  const trust::Wanted& wanted = caller.request.wanted();
   Position position;
-  std::optional<Error> difference;
-  const Status recorded =
-      context.Write([&](store::Transaction& transaction, const Moment& moment) -> Status {
-        NOMEN_ASSIGN(position, Locate(context, transaction, moment, request.device_id()));
-        NOMEN_TRY(Allow(context, position, request.wanted()));
-        NOMEN_ASSIGN(const auto held, transaction.RecordKeys(rows));
-        for (size_t i = 0; i < rows.size(); ++i) {
-          if (held[i] == rows[i].digest) continue;
-          // Failing also undoes this request's new rows. Whatever made one key wrong may have
-          // made them wrong too, and they would then block the right keys for ever.
-          difference = Differs(request.wanted().keys[i]);
-          return *difference;
-        }
-        return context.Audit(transaction, moment.now, IssuedRecord(subject, request.wanted()));
-      });
-  if (difference) {
-    context.health().RaiseAlarm(difference->message);
-    // The alarm stands whether or not this can be recorded.
-    static_cast<void>(context.Write([&](store::Transaction& transaction, const Moment& moment) {
-      return context.Audit(transaction, moment.now,
-                           FailureRecord(Event::kWithheld, subject, *difference));
-    }));
-    return *difference;
-  }
-  if (!recorded.ok()) return context.Refuse(subject, recorded.error());
+  Status same;
+  const Status recorded = context.Write([&](store::Transaction& transaction,
+                                            const Moment& moment) -> Status {
+    NOMEN_ASSIGN(position, Locate(context, transaction, moment, caller.request.device_id()));
+    NOMEN_ASSIGN(const Accesses accesses, FindAccesses(context, transaction, position, wanted));
+    NOMEN_TRY(Allow(position, accesses, wanted));
+    NOMEN_ASSIGN(const auto held, transaction.RecordKeys(rows));
+    // Failing also undoes this request's new rows. Whatever made one key wrong may have made
+    // them wrong too, and they would then block the right keys for ever.
+    same = CompareDigests(wanted.keys, rows, held, "the ledger");
+    if (!same.ok()) return same;
+    std::vector<Subject> owners;
+    for (const auto& [name, access] : accesses) owners.push_back(SubjectOf(access.owner));
+    return context.Audit(transaction, moment.now, IssuedRecords(caller.subject, wanted, owners));
+  });
+  if (!same.ok()) return context.Withhold(caller.subject, same.error());
+  if (!recorded.ok()) return context.Refuse(caller.subject, recorded.error());
   return position;
 }
 
 }  // namespace
 
-Result<Bytes> Authority::Issue(trust::SignedRequest signed_request) {
+Result<Bytes> Authority::Issue(trust::SignedRequest request) {
   Context& context = *context_;
-  const Result<trust::UnverifiedKeyRequest> unverified =
-      trust::UnverifiedKeyRequest::Parse(context.edition()->bundle, signed_request);
-  if (!unverified.ok()) return context.RefuseStranger(unverified.error());
-
-  Position position;
-  const Status located = context.Read([&](store::Reader& reader, const Moment& moment) -> Status {
-    NOMEN_ASSIGN(position, Locate(context, reader, moment, unverified->device_id()));
-    return {};
-  });
-  if (!located.ok()) return context.RefuseStranger(located.error());
-  const store::DeviceRow& device = position.account.device;
-  const Subject subject{device.identity, {device.id.begin(), device.id.end()}};
-  NOMEN_ASSIGN(
-      const falcon::PublicKey device_key,
-      falcon::PublicKey::Parse(position.moment.edition->bundle.contents().params().signatures,
-                               device.public_key));
-  const Result<trust::KeyRequest> request = unverified->Verify(device_key);
-  if (request.code() == Code::kUnauthenticated) return context.RefuseStranger(request.error());
-  if (!request.ok()) return context.Refuse(subject, request.error());
-
-  const trust::Wanted& wanted = request->wanted();
-  if (const Status allowed = Allow(context, position, wanted); !allowed.ok()) {
-    return context.Refuse(subject, allowed.error());
+  NOMEN_ASSIGN(KeyCaller caller, AuthenticateDevice<trust::KeyRequest>(context, request));
+  const trust::Wanted& wanted = caller.request.wanted();
+  if (const Status allowed = TryPolicy(context, caller); !allowed.ok()) {
+    return context.Refuse(caller.subject, allowed.error());
   }
-  NOMEN_ASSIGN(const Extracted extracted,
-               Extract(*position.moment.edition, wanted.keys, context.vault(), context.health()));
+  const Result<Extracted> extracted = ExtractKeys(context, caller.position.moment, wanted);
+  if (!extracted.ok()) return context.Withhold(caller.subject, extracted.error());
   // A bare standing gives nothing away, and needs no record.
   if (!wanted.keys.empty() || wanted.endorsement) {
-    NOMEN_ASSIGN(position, Record(context, *request, subject, extracted.rows));
+    NOMEN_ASSIGN(caller.position, Record(context, caller, extracted->rows));
   }
+  context.counters().keys_issued += wanted.keys.size();
+  const StandingParts parts{.endorse = wanted.endorsement ? &caller.key : nullptr,
+                            .grants = wanted.keys.empty()};
   NOMEN_ASSIGN(const trust::Standing standing,
-               context.StandingOf(position.account, position.moment,
-                                  wanted.endorsement ? &device_key : nullptr));
-  return request->SealReply(standing, extracted.keys, context.random());
+               StandingOf(context, caller.position.account, caller.position.moment, parts));
+  return caller.request.SealReply(standing, extracted->keys, context.random());
 }
 
 }  // namespace nomen::authority

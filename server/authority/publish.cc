@@ -1,57 +1,113 @@
-// Keeping the bundle fresh, and true to the settings.
+#include "server/authority/publish.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <tuple>
+#include <utility>
 
 #include "core/base/check.h"
-#include "core/trust/bundle_contents.h"
-#include "server/authority/authority.h"
-#include "server/authority/context.h"
+#include "server/tls/certificates.h"
 
 namespace nomen::authority {
 namespace {
 
-// Further ahead than this, a bundle was signed by a clock that has since been put back.
+// Further ahead than this, a document was signed by a clock that has since been put back.
 constexpr std::chrono::days kLargestLead{1};
 
-// What to sign in place of `bundle`, or nothing if that will do. `settings` is null but at a start.
-std::optional<trust::BundleContents> Successor(const Bundle& bundle, const Settings* settings,
-                                               Time now) {
-  const Time signed_at = bundle.refresh_by() - trust::kRefreshInterval;
-  const bool fresh =
-      signed_at - kLargestLead <= now && now < signed_at + Authority::kSigningInterval;
-  if (settings == nullptr && fresh) return std::nullopt;
+bool IsDue(Time refresh_by, Time now) {
+  const Time signed_at = refresh_by - trust::kRefreshInterval;
+  return now < signed_at - kLargestLead || now >= signed_at + kSigningInterval;
+}
 
-  trust::BundleContents next = bundle.contents();
-  if (settings != nullptr) {
-    next.addresses = settings->addresses;
-    next.domains = settings->domains;
-  }
-  next.Stamp(now);
-  return next;
+template <typename Signed>
+Status Keep(Context& context, store::Transaction& transaction, Time now, store::Document kind,
+            const Signed& document) {
+  const ByteView bytes = document.bytes();
+  NOMEN_TRY(transaction.Put(kind, {document.serial(), {bytes.begin(), bytes.end()}}));
+  return context.Audit(transaction, now, SignedRecord(document));
+}
+
+trust::BundleContents WithSettings(trust::BundleContents contents, const Settings& settings) {
+  if (settings.addresses.empty()) return contents;
+  contents.addresses = settings.addresses;
+  contents.domains = settings.domains;
+  std::ranges::sort(contents.domains);
+  contents.domains.erase(std::ranges::unique(contents.domains).begin(), contents.domains.end());
+  contents.oidc_issuers = settings.oidc_issuers;
+  contents.tls_name = settings.tls_name.empty() ? std::string(tls::kFixedName) : settings.tls_name;
+  contents.tls_anchors.resize(1);
+  contents.tls_anchors.insert(contents.tls_anchors.end(), settings.extra_tls_anchors.begin(),
+                              settings.extra_tls_anchors.end());
+  return contents;
+}
+
+bool IsTrueTo(const Bundle& bundle, const Settings& settings) {
+  const trust::BundleContents& held = bundle.contents();
+  const trust::BundleContents wanted = WithSettings(held, settings);
+  const auto fields = [](const trust::OidcIssuer& issuer) {
+    return std::tie(issuer.url, issuer.client_id, issuer.scope, issuer.client_secret);
+  };
+  return held.addresses == wanted.addresses && held.domains == wanted.domains &&
+         held.tls_name == wanted.tls_name && held.tls_anchors == wanted.tls_anchors &&
+         std::ranges::equal(held.oidc_issuers, wanted.oidc_issuers, {}, fields, fields);
 }
 
 }  // namespace
 
-Status Authority::Publish(bool starting) {
-  const Settings* settings = starting ? &context_->settings() : nullptr;
-  if (!Successor(CurrentBundle(), settings, context_->Now())) return {};
+Status Publish(Context& context, store::Transaction& transaction, Time now,
+               trust::BundleContents contents) {
+  contents.Stamp(now);
+  NOMEN_ASSIGN(const falcon::PrivateKey root, context.OpenRootKey());
+  NOMEN_ASSIGN(const Bundle bundle, trust::SignBundle(std::move(contents), root, context.random()));
+  return Keep(context, transaction, now, store::Document::kBundle, bundle);
+}
 
-  NOMEN_ASSIGN(const SecretBytes secret, context_->vault().Open(kRootKeyBox, boxes_.root_key_box));
-  NOMEN_ASSIGN(const falcon::PrivateKey root,
-               falcon::PrivateKey::Parse(trust::kRootKeyParams, secret.Expose()));
-  NOMEN_TRY(context_->Write([&](store::Transaction& transaction, const Moment& moment) -> Status {
-    // Another daemon may have been first, and two bundles must never share a serial.
-    std::optional<trust::BundleContents> next =
-        Successor(moment.edition->bundle, settings, moment.now);
-    if (!next) return {};
-    NOMEN_ASSIGN(const Bundle bundle,
-                 trust::SignBundle(*std::move(next), root, context_->random()));
-    NOMEN_TRY(transaction.Put(store::Document::kBundle,
-                              {bundle.serial(), {bundle.bytes().begin(), bundle.bytes().end()}}));
-    return context_->Audit(transaction, moment.now, BundleSignedRecord(bundle));
+Status Publish(Context& context, store::Transaction& transaction, Time now,
+               trust::RevocationContents contents) {
+  contents.Stamp(now);
+  NOMEN_ASSIGN(const falcon::PrivateKey root, context.OpenRootKey());
+  NOMEN_ASSIGN(const RevocationList list,
+               trust::SignRevocations(std::move(contents), root, context.random()));
+  return Keep(context, transaction, now, store::Document::kRevocations, list);
+}
+
+Status PublishSettings(Context& context, const Settings& settings, bool always) {
+  if (!always && IsTrueTo(context.Refresh()->bundle, settings)) return {};
+  NOMEN_TRY(context.Write([&](store::Transaction& transaction, const Moment& moment) {
+    return Publish(context, transaction, moment.now,
+                   WithSettings(moment.bundle().contents(), settings));
   }));
-  context_->log().Info("signed the bundle", {{"serial", std::to_string(CurrentBundle().serial())}});
+  context.log().Info("signed the bundle",
+                     {{"serial", std::to_string(context.Refresh()->bundle.serial())}});
+  return {};
+}
+
+Status PublishDue(Context& context) {
+  const SharedEdition before = context.Refresh();
+  if (!IsDue(before->bundle.refresh_by(), context.Now()) &&
+      !IsDue(before->revocations.refresh_by(), context.Now())) {
+    return {};
+  }
+  bool bundle_due = false;
+  bool list_due = false;
+  NOMEN_TRY(context.Write([&](store::Transaction& transaction, const Moment& moment) -> Status {
+    // Another daemon may have been first.
+    bundle_due = IsDue(moment.bundle().refresh_by(), moment.now);
+    list_due = IsDue(moment.revocations().refresh_by(), moment.now);
+    if (bundle_due)
+      NOMEN_TRY(Publish(context, transaction, moment.now, moment.bundle().contents()));
+    if (!list_due) return {};
+    return Publish(context, transaction, moment.now, moment.revocations().contents());
+  }));
+  const SharedEdition after = context.Refresh();
+  if (bundle_due) {
+    context.log().Info("signed the bundle", {{"serial", std::to_string(after->bundle.serial())}});
+  }
+  if (list_due) {
+    context.log().Info("signed the revocation list",
+                       {{"serial", std::to_string(after->revocations.serial())}});
+  }
   return {};
 }
 

@@ -7,6 +7,7 @@
 #include "nomen/v1/admin.grpc.pb.h"
 #include "nomen/version.h"
 #include "proto/status.h"
+#include "server/authority/invite.h"
 #include "server/profile/cpu_profile.h"
 #include "server/rpc/services.h"
 
@@ -43,7 +44,7 @@ class AdminService final : public v1::AdminService::Service {
                               v1::TakeCpuProfileResponse* response) override {
     const std::chrono::seconds duration = Saturated(request->duration_seconds());
     const Result<Bytes> taken = profile::TakeCpuProfile(
-        duration, [&] { return authority_.AuditProfile(duration); },
+        duration, [&] { return authority_.AuditProfile({}, duration); },
         [&] { return call->IsCancelled(); });
     if (!taken.ok()) return ToGrpcStatus(taken.error());
     response->set_profile(taken->data(), taken->size());
@@ -86,7 +87,9 @@ class AdminService final : public v1::AdminService::Service {
     authority::InviteTerms terms;
     if (request.has_ttl_seconds()) terms.lifetime = Saturated(request.ttl_seconds());
     if (request.has_prefetch()) terms.prefetch = request.prefetch();
-    NOMEN_ASSIGN(const authority::Invitation invitation, authority_.Invite(identity, terms));
+    NOMEN_ASSIGN(const auto made,
+                 authority::Invite(authority_.context(), {}, {&identity, 1}, terms));
+    const authority::Invitation& invitation = made.front();
     out.set_invite(std::string(AsText(invitation.invite.Text().Expose())));
     out.set_identity(identity.text());
     out.set_expires(invitation.expires.time_since_epoch().count());

@@ -25,11 +25,6 @@ class RulesTest : public testing::Test, protected Site {
     Must(Enrol(Invite(identity), Device(device)));
     return Device(device);
   }
-
-  Result<authority::Invitation> TryInvite(std::string_view identity,
-                                          const authority::InviteTerms& terms = {}) {
-    return authority().Invite(Must(Identity::Parse(identity)), terms);
-  }
 };
 
 TEST(Rules, AKeyOpensWhatWasSentBeforeItsOwnerEnrolled) {
@@ -135,8 +130,8 @@ TEST_F(RulesTest, InvitesHaveLimits) {
   EXPECT_TRUE(IsOk(TryInvite("sensor-17")));
 
   Site forever("forever", kNoon, {ParameterSet::kNtru1024, PeriodLength::kForever});
-  EXPECT_TRUE(Fails(forever.authority().Invite(Must(Identity::Parse(kBob)), {.prefetch = 1}),
-                    Code::kInvalidInput, "nothing to prefetch"));
+  EXPECT_TRUE(
+      Fails(forever.TryInvite(kBob, {.prefetch = 1}), Code::kInvalidInput, "nothing to prefetch"));
 }
 
 TEST_F(RulesTest, ARequestIsGrantedWholeOrNotAtAll) {
@@ -189,7 +184,8 @@ TEST_F(RulesTest, AFullRequestGetsEveryKeyAndTheSameOnesAgain) {
             AsText(reply.keys[200].secret.Expose()));
   EXPECT_EQ(Count("ledger"), "256");
   // A run of periods takes one entry, however long it is.
-  EXPECT_THAT(Sql("SELECT length(detail) FROM audit WHERE event = 5"), ElementsAre("17", "17"));
+  EXPECT_THAT(Sql("SELECT substr(detail, 12) FROM audit WHERE event = 5"),
+              ElementsAre("2026-W52..2031-W46 generation 1", "2030-W43 generation 1"));
 }
 
 TEST_F(RulesTest, ThePolicyIsCheckedAgainInTheTransaction) {
@@ -215,7 +211,6 @@ TEST_F(RulesTest, ANewHolderHasNeitherTheOldDevicesNorTheOldKeys) {
   const auto& old_device = Enrolled(kBob, 1);
   const trust::Invite old_invite = Invite(kBob);
   EditHolder(kBob, [](auto& row) { row.revoked = kNoon; });
-  EXPECT_TRUE(Fails(TryInvite(kBob), Code::kRefused, "revoked"));
   EXPECT_TRUE(Fails(Fetch(old_device, {}), Code::kRefused, "revoked"));
   EXPECT_TRUE(Fails(Enrol(old_invite, Device(2)), Code::kRefused, "cancelled"));
 

@@ -35,6 +35,12 @@ trust::KeyName Key(std::string_view identity, std::string_view period, uint32_t 
   return {generation, Must(Period::Parse(period)), Must(Identity::Parse(identity))};
 }
 
+std::vector<Identity> Names(std::initializer_list<std::string_view> typed) {
+  std::vector<Identity> names;
+  for (const std::string_view each : typed) names.push_back(Must(Identity::Parse(each)));
+  return names;
+}
+
 Bytes OnlyKey(const trust::KeyReply& reply) {
   if (reply.keys.size() != 1) throw std::runtime_error("the reply should hold one key");
   const ByteView key = reply.keys.front().secret.Expose();
@@ -76,11 +82,10 @@ Status Site::Restart() {
 }
 
 std::unique_ptr<authority::Authority> Site::OpenReplica(uint64_t replica) {
-  authority::Settings own = settings;
-  own.replica = replica;
-  store::Store& store = *replica_stores_.emplace_back(Must(store::OpenSqliteStore(database())));
+  store::Store& store = *replica_stores_.emplace_back(
+      std::make_unique<InterruptedStore>(Must(store::OpenSqliteStore(database())), replica));
   return Must(
-      authority::Authority::Open({store, clock, random, log}, seal::KeyFile(seal_key()), own));
+      authority::Authority::Open({store, clock, random, log}, seal::KeyFile(seal_key()), settings));
 }
 
 SecretKey Site::StorageKey() {
@@ -114,8 +119,14 @@ void Site::EditInvite(uint64_t number, const std::function<void(store::InviteRow
       *this, [&](store::Reader& reader) { return reader.FindInvite(number); }, edit);
 }
 
+Result<authority::Invitation> Site::TryInvite(std::string_view identity,
+                                              const authority::InviteTerms& terms) {
+  NOMEN_ASSIGN(const auto made, authority::Invite(context(), {}, Names({identity}), terms));
+  return made.at(0);
+}
+
 trust::Invite Site::Invite(std::string_view identity, const authority::InviteTerms& terms) {
-  return Must(authority_->Invite(Must(Identity::Parse(identity)), terms)).invite;
+  return Must(TryInvite(identity, terms)).invite;
 }
 
 Result<trust::Standing> Site::Enrol(const trust::Invite& invite, const falcon::PrivateKey& device) {

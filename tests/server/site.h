@@ -16,6 +16,7 @@
 #include "core/trust/key_request.h"
 #include "server/authority/authority.h"
 #include "server/authority/create.h"
+#include "server/authority/invite.h"
 #include "server/authority/vault.h"
 #include "tests/server/faults.h"
 #include "tests/support/fakes.h"
@@ -44,6 +45,8 @@ const falcon::PrivateKey& Device(size_t number);
 
 trust::KeyName Key(std::string_view identity, std::string_view period, uint32_t generation = 1);
 
+std::vector<Identity> Names(std::initializer_list<std::string_view> typed);
+
 // The bytes of the one key in a reply.
 Bytes OnlyKey(const trust::KeyReply& reply);
 
@@ -69,6 +72,7 @@ class Site {
   std::unique_ptr<authority::Authority> OpenReplica(uint64_t replica);
 
   authority::Authority& authority() { return *authority_; }
+  authority::Context& context() { return authority_->context(); }
   InterruptedStore& store() { return *store_; }
   Bundle bundle() { return authority_->CurrentBundle(); }
   os::Path database() const { return directory / "authority.db"; }
@@ -84,6 +88,8 @@ class Site {
                   const std::function<void(store::DeviceRow&)>& edit);
   void EditInvite(uint64_t number, const std::function<void(store::InviteRow&)>& edit);
 
+  Result<authority::Invitation> TryInvite(std::string_view identity,
+                                          const authority::InviteTerms& terms = {});
   trust::Invite Invite(std::string_view identity, const authority::InviteTerms& terms = {});
   Result<trust::Standing> Enrol(const trust::Invite& invite, const falcon::PrivateKey& device);
   Result<trust::KeyReply> Fetch(const falcon::PrivateKey& device, const trust::Wanted& wanted);

@@ -62,9 +62,8 @@ class StateTest : public testing::Test, protected Site {
 
 TEST_F(StateTest, RowMacsCoverEveryColumn) {
   for (const std::string kind : {"generations", "holders", "devices", "invites"}) {
-    const Digest mac =
-        Mac(Subkey("rows"), "nomen/v1/row",
-            {Encoder().Bytes32(AsBytes(kind)).view(), Hex(EncodedRows(kind).at(0))});
+    const Digest mac = Mac(Subkey("rows"), "nomen/v1/row",
+                           {Encoder().Bytes32(AsBytes(kind)).view(), Hex(EncodedRows(kind).at(0))});
     EXPECT_EQ(ToHex(Blob("mac", kind)), ToHex(mac)) << kind;
   }
 }
@@ -98,15 +97,23 @@ TEST_F(StateTest, TheAuditLogIsAChainOfEveryActAndKnownRefusal) {
   const auto detail = [&](const char* sequence) {
     return Blob("detail", std::string("audit WHERE sequence = ") + sequence);
   };
-  EXPECT_EQ(detail("3"), Encoder().U64(invite_.number).U64(1798286400).U32(0).ToBytes());
-  EXPECT_EQ(detail("4"), Encoder().U8(0).U8(1).U64(invite_.number).ToBytes());
-  EXPECT_EQ(detail("5"),
-            Encoder().U64(bundle().serial()).Fixed(Sha512({bundle().bytes()})).ToBytes());
-  EXPECT_EQ(detail("6"), Encoder().U8(1).U8(1).U64(invite_.number).ToBytes());
-  Encoder issued;
-  issued.U8(1).U32(1).Text8("2026-W52").U16(2).Text8("").U32(1).Text8("2027-W02").U16(1).Text8("");
-  EXPECT_EQ(detail("7"), issued.ToBytes());
-  EXPECT_THAT(AsText(detail("8")), testing::StartsWith("\x07no key for eve@example.com"));
+  const auto encoded = [](const authority::Details& details) {
+    Encoder out;
+    out.U32(1);
+    for (const auto& [key, value] : details) out.Text8(key).Text16(value);
+    return out.ToBytes();
+  };
+  const std::string number = std::to_string(invite_.number);
+  EXPECT_EQ(detail("3"),
+            encoded({{"by", "local"}, {"invite", number}, {"expires", "2026-12-26T12:00:00Z"}}));
+  EXPECT_EQ(detail("4"), encoded({{"proof", "invite"}, {"invite", number}}));
+  EXPECT_EQ(detail("5"), encoded({{"serial", std::to_string(bundle().serial())},
+                                  {"sha512", ToHex(Sha512({bundle().bytes()}))}}));
+  EXPECT_EQ(detail("6"), encoded({{"proof", "invite"}, {"invite", number}, {"repeated", "yes"}}));
+  EXPECT_EQ(detail("7"), encoded({{"endorsement", "yes"},
+                                  {"keys", "2026-W52..2026-W53 generation 1"},
+                                  {"keys", "2027-W02 generation 1"}}));
+  EXPECT_THAT(AsText(detail("8")), HasSubstr("no key for eve@example.com"));
 
   Digest previous{};
   std::vector<std::string> macs;
@@ -167,7 +174,7 @@ TEST_F(StateTest, WhenACommitFailsNothingLeavesAndServiceResumesByItself) {
              Fetch(bob_, {.endorsement = true}).code(),
              Fetch(bob_, kEve, "2026-W52").code(),
              Enrol(invite, eve).code(),
-             authority().Invite(Must(Identity::Parse(kEve)), {}).code()};
+             TryInvite(kEve).code()};
     authority().Maintain();
     during = authority().Describe().condition;
   }
@@ -235,14 +242,14 @@ TEST_F(StateTest, SqlCannotRenewAnInviteOrLiftATimeLock) {
   Sql("UPDATE holders SET prefetch = 9");
   EXPECT_TRUE(Fails(Fetch(bob_, kBob, "2026-W53"), Code::kUnauthenticated, "altered"));
   // Inviting the name again must not put a right MAC on the changed row.
-  EXPECT_FALSE(authority().Invite(Must(Identity::Parse(kBob)), {}).ok());
+  EXPECT_FALSE(TryInvite(kBob).ok());
   Sql("DELETE FROM holders");
   EXPECT_TRUE(Fails(Fetch(bob_, kBob, "2026-W52"), Code::kUnauthenticated, "altered"));
   EXPECT_THAT(Alarms(), ElementsAre(HasSubstr("invite"), HasSubstr("identity bob@example.com")));
 }
 
 TEST_F(StateTest, AChangedBundleStopsTheAuthority) {
-  Sql("UPDATE documents SET serial = serial + 1");
+  Sql("UPDATE documents SET serial = serial + 1 WHERE kind = 1");
   EXPECT_EQ(Fetch(bob_, kBob, "2026-W52").code(), Code::kUnavailable);
   EXPECT_THAT(Alarms(), ElementsAre("the stored bundle has been altered"));
   EXPECT_TRUE(Fails(Restart(), Code::kFailed, "the stored bundle has been altered"));
@@ -256,7 +263,7 @@ TEST_F(StateTest, OurKeysInABundleUnderAnotherRootDoNotOpen) {
   const Bundle planted = Must(trust::SignBundle(
       bundle().contents(), Must(falcon::PrivateKey::Parse(trust::kRootKeyParams, secret.Expose())),
       random));
-  Sql("UPDATE documents SET body = x'" + ToHex(planted.bytes()) + "'");
+  Sql("UPDATE documents SET body = x'" + ToHex(planted.bytes()) + "' WHERE kind = 1");
   EXPECT_TRUE(Fails(Restart(), Code::kFailed, "the stored master key 1"));
 }
 
