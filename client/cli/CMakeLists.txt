@@ -3,10 +3,12 @@ find_package(nlohmann_json REQUIRED)
 # It must not link nomen_online or nomen_client: see module.h.
 nomen_program(nomen
   SOURCES
+    audit_command.cc
     console.cc
     context.cc
+    enroll_command.cc
+    fetch_command.cc
     input.cc
-    keyring_commands.cc
     main.cc
     message_commands.cc
     module.cc
@@ -14,9 +16,11 @@ nomen_program(nomen
     read_ahead.cc
     recipients.cc
     report.cc
+    reseal_command.cc
     status_command.cc
+    trust_commands.cc
     write_behind.cc
-  PRIVATE nomen_agent nomen_os nomen_command_line nlohmann_json::nlohmann_json
+  PRIVATE nomen_agent nomen_os nomen_seal nomen_command_line nlohmann_json::nlohmann_json
     ${NOMEN_UNISTRING_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(nomen nomen_online_module)
 nomen_documents(nomen 1)

@@ -14,6 +14,10 @@ command_line::Command TrustCommand();
 command_line::Command EnrollCommand();
 command_line::Command FetchCommand();
 command_line::Command StatusCommand();
+command_line::Command AuditCommand();
+command_line::Command BundleCommand();
+command_line::Command RevocationsCommand();
+command_line::Command ResealCommand();
 
 }  // namespace nomen::cli
 

@@ -1,11 +1,15 @@
 #include "client/cli/context.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <climits>
 #include <string>
+#include <utility>
 
 #include "client/cli/console.h"
 #include "client/cli/module.h"
+#include "client/keyring/opener.h"
 #include "core/base/check.h"
 #include "core/envelope/encrypt.h"
 #include "core/trust/bundle_contents.h"
@@ -45,7 +49,48 @@ Error NoneTrusted(const Context& context) {
           "run `nomen trust FILE` with the bundle that its operator publishes"};
 }
 
+// Whether the command will read a message, an invite or a token from there.
+bool UsesStandardInput(const command_line::Arguments& arguments) {
+  if (arguments.Declares("IN") && arguments.Get("IN", "-") == "-") return true;
+  return std::ranges::any_of(std::array{"INVITE", "--oidc-token-file"}, [&](const char* name) {
+    return arguments.Declares(name) && std::ranges::count(arguments.All(name), "-") > 0;
+  });
+}
+
+Result<keyring::SecretSources> ChosenSources(const command_line::Arguments& arguments) {
+  keyring::SecretSources sources;
+  if (!arguments.Declares("--passphrase-file")) return sources;
+  NOMEN_ASSIGN(sources.passphrase, ChosenSource(arguments, "--passphrase"));
+  NOMEN_ASSIGN(sources.pin, ChosenSource(arguments, "--pin"));
+  return sources;
+}
+
 }  // namespace
+
+std::vector<Flag> WithSealFlags(std::vector<Flag> flags) {
+  flags.insert(
+      flags.end(),
+      {{"--passphrase-file", "FILE", "A sealed keyring's passphrase (or $NOMEN_PASSPHRASE_FILE)"},
+       {"--passphrase-fd", "N", "The same, from a descriptor"},
+       {"--pin-file", "FILE", "The PIN of a sealed keyring's token (or $NOMEN_PIN_FILE)"},
+       {"--pin-fd", "N", "The same, from a descriptor"}});
+  return flags;
+}
+
+Result<seal::SecretSource> ChosenSource(const command_line::Arguments& arguments,
+                                        const std::string& name) {
+  const std::string file = name + "-file";
+  const std::string descriptor = name + "-fd";
+  NOMEN_TRY(arguments.AtMostOneOf({file, descriptor}));
+  NOMEN_ASSIGN(const std::optional<uint32_t> number, arguments.Number(descriptor, 0, INT_MAX));
+  seal::SecretSource source{arguments.Get(file)};
+  if (number.has_value()) source.descriptor = static_cast<int>(*number);
+  if ((source.file == "-" || source.descriptor == 0) && UsesStandardInput(arguments)) {
+    return Error(Code::kInvalidInput, "standard input cannot hold both the input and the secret",
+                 "pass the secret on another descriptor, as in `" + descriptor + " 3 3< FILE`");
+  }
+  return source;
+}
 
 std::function<Status(const command_line::Arguments&)> WithContext(Status (*run)(const Context&)) {
   return [run](const command_line::Arguments& arguments) -> Status {
@@ -55,12 +100,16 @@ std::function<Status(const command_line::Arguments&)> WithContext(Status (*run)(
       if (seconds.has_value()) timeout = std::chrono::seconds(*seconds);
     }
     NOMEN_ASSIGN(const os::Path home, os::FindStateDirectory(arguments.Get("--home"), kHome));
-    return run({arguments, home, Keyring::InDirectory(home), timeout});
+    NOMEN_ASSIGN(keyring::SecretSources sources, ChosenSources(arguments));
+    const Context context{arguments, home, Keyring::InDirectory(home), timeout};
+    context.keyring.home().vault().SetOpener(keyring::OpenerFrom(std::move(sources)));
+    return run(context);
   };
 }
 
 rpc::Agent AgentOf(const Context& context) {
-  return {context.keyring.home(), OnlineFromModule(), SystemRandom(), context.timeout};
+  return {context.keyring.home(), OnlineFromModule(), SystemRandom(), context.timeout,
+          [](const Error& warning) { PrintWarning(warning.message, warning.hint); }};
 }
 
 Result<std::vector<Bundle>> ChosenAuthorities(const Context& context) {
@@ -109,6 +158,46 @@ Result<std::optional<Identity>> ChosenIdentity(const Context& context) {
   if (!context.arguments.Has("--as")) return std::nullopt;
   NOMEN_ASSIGN(Identity identity, Identity::Parse(context.arguments.Get("--as")));
   return identity;
+}
+
+Result<std::vector<Enrolment>> ChosenEnrolments(const Context& context) {
+  NOMEN_ASSIGN(const std::optional<Identity> identity, ChosenIdentity(context));
+  NOMEN_ASSIGN(const std::vector<Bundle> bundles, ChosenAuthorities(context));
+  keyring::Names names;
+  if (identity.has_value()) names = std::vector{*identity};
+  std::vector<Enrolment> enrolments;
+  for (const Bundle& bundle : bundles) {
+    NOMEN_ASSIGN(const std::vector<keyring::Device> devices,
+                 context.keyring.home().Devices(bundle.fingerprint(), names));
+    for (const keyring::Device& device : devices) {
+      enrolments.push_back({bundle.fingerprint(), device.identity});
+    }
+  }
+  return enrolments;
+}
+
+Result<Enrolment> OneEnrolment(const Context& context) {
+  NOMEN_ASSIGN(std::vector<Enrolment> enrolments, ChosenEnrolments(context));
+  if (enrolments.empty()) return NotEnrolled(context);
+  if (enrolments.size() == 1) return std::move(enrolments.front());
+  return Error(Code::kInvalidInput, "this keyring has several enrolments that could do that",
+               "choose one with --authority and --as; `nomen status` lists them");
+}
+
+Error NotEnrolled(const Context& context) {
+  std::string message = "this keyring is not enrolled";
+  if (context.arguments.Has("--as")) message += " as " + context.arguments.Get("--as");
+  const Result<std::vector<Bundle>> bundles = ChosenAuthorities(context);
+  if (bundles.ok() && bundles->size() == 1) message += " with " + Listed(*bundles);
+  return {Code::kNoKey, message,
+          "ask the authority's operator for an invite and run `nomen enroll`"};
+}
+
+void WarnIfStale(const Bundle& bundle, const RevocationList& list) {
+  if (os::SystemClock().Now() <= list.refresh_by()) return;
+  PrintWarning("the revocation list of " + envelope::AuthorityName(bundle) +
+                   " was due to be refreshed by " + FormatDate(list.refresh_by()),
+               "run `nomen fetch`, or `nomen trust` with a newer list");
 }
 
 void WarnIfStale(const Bundle& bundle) {

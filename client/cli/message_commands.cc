@@ -50,10 +50,7 @@ Status RunDecrypt(const Context& context) {
     NOMEN_TRY(context.keyring.Decrypt(input, output, choice));
     return output.Commit();
   }
-  NOMEN_ASSIGN(const rpc::Opened opened, AgentOf(context).Decrypt(input, output, choice));
-  if (opened.not_kept.has_value()) {
-    PrintWarning("the key was fetched but not kept: " + opened.not_kept->message);
-  }
+  NOMEN_TRY(AgentOf(context).Decrypt(input, output, choice));
   return output.Commit();
 }
 
@@ -82,13 +79,13 @@ Command DecryptCommand() {
   return {.name = "decrypt",
           .summary = "Decrypt, fetching the key if it is not at hand",
           .details = "",
-          .flags = {kInput,
-                    kOutput,
-                    {"--offline", "", "Use only the keys at hand"},
-                    kAuthorityFlag,
-                    kAsFlag,
-                    kTimeoutFlag,
-                    kHomeFlag},
+          .flags = WithSealFlags({kInput,
+                                  kOutput,
+                                  {"--offline", "", "Use only the keys at hand"},
+                                  kAuthorityFlag,
+                                  kAsFlag,
+                                  kTimeoutFlag,
+                                  kHomeFlag}),
           .examples = {"nomen decrypt -o plan.pdf plan.nomen",
                        "nomen decrypt --offline < logs.nomen | tar x"},
           .run = WithContext(RunDecrypt)};

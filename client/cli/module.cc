@@ -50,6 +50,11 @@ class Deferred final : public rpc::Online {
     NOMEN_ASSIGN(const rpc::Online* online, Loaded());
     return online->NewDeviceKey(set, random);
   }
+
+  Result<const authn::Prover*> GetProver() const override {
+    NOMEN_ASSIGN(const rpc::Online* online, Loaded());
+    return online->GetProver();
+  }
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include "client/cli/report.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/base/hex.h"
 #include "core/base/printable.h"
 #include "core/envelope/encrypt.h"
 #include "core/trust/bundle_contents.h"
@@ -42,11 +44,48 @@ const char* NameOf(keyring::Trusted outcome) {
   return outcome == keyring::Trusted::kUpdated ? "updated" : "unchanged";
 }
 
-std::string KeyCounts(const rpc::Fetched& fetched) {
+const char* NameOf(keyring::ProofKind proof) {
+  if (proof == keyring::ProofKind::kInvite) return "invite";
+  return proof == keyring::ProofKind::kCertificate ? "certificate" : "oidc";
+}
+
+std::string NameOf(const std::optional<keyring::SealInfo>& info) {
+  return std::string(info.has_value() ? seal::KindName(info->kind) : "none");
+}
+
+std::string ShortId(ByteView id) { return ToHex(id).substr(0, 16); }
+
+std::string Until(const keyring::Device& device) {
+  return device.ends.has_value() ? " until " + FormatTime(*device.ends) : "";
+}
+
+std::string KeyCounts(const rpc::KeyCount& fetched) {
   std::string text =
       "fetched " + std::to_string(fetched.new_keys) + (fetched.new_keys == 1 ? " key" : " keys");
   if (fetched.held_keys > 0) text += ", " + std::to_string(fetched.held_keys) + " already at hand";
   return text;
+}
+
+// The counts, and a line for each granted name.
+std::string Counted(const std::string& start, const rpc::Fetched& fetched) {
+  std::string text = Line(start + ": " + KeyCounts(fetched));
+  for (const rpc::KeyCount& each : fetched.granted) {
+    text += Field("granted", each.name.text() + ": " + KeyCounts(each));
+  }
+  return text;
+}
+
+// A line for each document that has changed.
+std::string Changes(const rpc::Refreshed& documents) {
+  constexpr keyring::Trusted kUnchanged = keyring::Trusted::kUnchanged;
+  const keyring::Trusted list = documents.revocations.value_or(kUnchanged);
+  return (documents.outcome == kUnchanged ? "" : Field("bundle", NameOf(documents.outcome))) +
+         (list == kUnchanged ? "" : Field("revocations", NameOf(list)));
+}
+
+std::string SealLine(const std::optional<keyring::SealInfo>& seal) {
+  return Line("seal " + NameOf(seal) +
+              (seal.has_value() && !seal->uri.empty() ? " (" + seal->uri + ")" : ""));
 }
 
 std::string BundleFields(const Bundle& bundle) {
@@ -58,15 +97,43 @@ std::string BundleFields(const Bundle& bundle) {
          Field("refresh by", FormatDate(bundle.refresh_by()));
 }
 
-std::string TextOf(const EnrolmentStatus& enrolment) {
-  return enrolment.identity.text() + " (device " + enrolment.device_id.substr(0, 16) +
-         (enrolment.ends.has_value() ? ", until " + FormatTime(*enrolment.ends) : "") + ")";
+std::string EnrolmentFields(const EnrolmentStatus& enrolment) {
+  const keyring::Device& device = enrolment.device;
+  std::string text = Field(enrolment.revoked ? "revoked" : "enrolled",
+                           device.identity.text() + " (device " + ShortId(device.id.bytes) +
+                               ", by " + NameOf(device.proof) + Until(device) + ")");
+  if (enrolment.revoked) return text;
+  if (device.renewal.has_value()) text += Field("renews from", device.renewal->chain);
+  for (const trust::GrantedName& grant : device.grants) {
+    text += Field("granted", grant.name.text() + ", from " + grant.first_period.text());
+  }
+  return text;
 }
 
 std::string TextOf(const KeyRun& run) {
   return run.identity.text() + ", " + run.first.text() +
          (run.count > 1 ? " to " + run.last.text() : "") + " (generation " +
          std::to_string(run.generation) + ")";
+}
+
+Json JsonOf(const std::optional<Time>& time) {
+  return time.has_value() ? Json(FormatTime(*time)) : Json();
+}
+
+Json JsonOf(const std::optional<keyring::Trusted>& outcome) {
+  return outcome.has_value() ? Json(NameOf(*outcome)) : Json();
+}
+
+Json JsonOf(const std::optional<keyring::SealInfo>& seal) {
+  Json json = {{"kind", NameOf(seal)}};
+  if (seal.has_value() && !seal->uri.empty()) json["uri"] = seal->uri;
+  json["unfinished"] = seal.has_value() && seal->unfinished;
+  return json;
+}
+
+Json JsonOf(const std::optional<RevocationList>& list) {
+  if (!list.has_value()) return {};
+  return {{"serial", list->serial()}, {"refresh_by", FormatTime(list->refresh_by())}};
 }
 
 Json JsonOf(const Bundle& bundle) {
@@ -83,21 +150,53 @@ Json JsonOf(const Bundle& bundle) {
 Json JsonOf(const rpc::Refreshed& refreshed) {
   Json json = JsonOf(refreshed.bundle);
   json["result"] = NameOf(refreshed.outcome);
+  json["revocations_result"] = JsonOf(refreshed.revocations);
   return json;
 }
 
 Json JsonOf(const rpc::Fetched& fetched) {
+  Json granted = Json::array();
+  for (const auto& [name, new_keys, held_keys] : fetched.granted) {
+    granted.push_back(
+        {{"identity", name.text()}, {"keys_fetched", new_keys}, {"keys_at_hand", held_keys}});
+  }
   return {{"identity", fetched.name.text()},
-          {"authority", fetched.bundle.fingerprint().text()},
+          {"authority", fetched.documents.bundle.fingerprint().text()},
+          {"device", ToHex(fetched.device.id.bytes)},
+          {"ends", JsonOf(fetched.device.ends)},
           {"keys_fetched", fetched.new_keys},
-          {"keys_at_hand", fetched.held_keys}};
+          {"keys_at_hand", fetched.held_keys},
+          {"granted", granted},
+          {"result", NameOf(fetched.documents.outcome)},
+          {"revocations_result", JsonOf(fetched.documents.revocations)}};
 }
 
 Json JsonOf(const EnrolmentStatus& enrolment) {
-  return {{"identity", enrolment.identity.text()},
-          {"device", enrolment.device_id},
-          {"endorsed", enrolment.endorsed.has_value() ? Json(enrolment.endorsed->text()) : Json()},
-          {"ends", enrolment.ends.has_value() ? Json(FormatTime(*enrolment.ends)) : Json()}};
+  const keyring::Device& device = enrolment.device;
+  Json grants = Json::array();
+  for (const auto& [name, generation, period] : device.grants) {
+    grants.push_back({{"identity", name.text()},
+                      {"first_generation", generation},
+                      {"first_period", period.text()}});
+  }
+  return {
+      {"identity", device.identity.text()},
+      {"device", ToHex(device.id.bytes)},
+      {"proof", NameOf(device.proof)},
+      {"certificate", device.renewal.has_value() ? Json(device.renewal->chain.string()) : Json()},
+      {"endorsed", enrolment.endorsed.has_value() ? Json(enrolment.endorsed->text()) : Json()},
+      {"ends", JsonOf(device.ends)},
+      {"revoked", enrolment.revoked},
+      {"grants", grants}};
+}
+
+Json JsonOf(const trust::HistoryEntry& entry) {
+  Json details = Json::object();
+  for (const auto& [name, value] : entry.details) details[name] = value;
+  return {{"time", FormatTime(entry.time)},
+          {"event", entry.event},
+          {"device", entry.device.empty() ? Json() : Json(ToHex(entry.device))},
+          {"details", details}};
 }
 
 Json JsonOf(const KeyRun& run) {
@@ -119,17 +218,19 @@ Json ArrayOf(const auto& items) {
 std::string ReportTrust(std::span<const rpc::Refreshed> trusted, bool json) {
   if (json) return Dump({{"authorities", ArrayOf(trusted)}});
   std::string text;
-  for (const auto& [bundle, outcome] : trusted) {
+  for (const auto& [bundle, outcome, revocations] : trusted) {
     text += Line("trusted " + Joined(AddressesOf(bundle)) + " (" + NameOf(outcome) + ")");
     text += BundleFields(bundle);
+    if (revocations.has_value()) text += Field("revocations", NameOf(*revocations));
   }
   return text;
 }
 
 std::string ReportEnroll(const rpc::Fetched& fetched, bool json) {
   if (json) return Dump(JsonOf(fetched));
-  return Line("enrolled as " + fetched.name.text() + " with " + AuthorityName(fetched.bundle) +
-              ": " + KeyCounts(fetched));
+  return Counted("enrolled as " + fetched.name.text() + " with " +
+                     AuthorityName(fetched.documents.bundle) + Until(fetched.device),
+                 fetched);
 }
 
 std::string ReportFetch(std::span<const rpc::Refreshed> refreshed,
@@ -137,33 +238,68 @@ std::string ReportFetch(std::span<const rpc::Refreshed> refreshed,
   if (json) return Dump({{"identities", ArrayOf(fetched)}, {"bundles", ArrayOf(refreshed)}});
   std::string text;
   for (const rpc::Fetched& each : fetched) {
-    text += Line(each.name.text() + " at " + AuthorityName(each.bundle) + ": " + KeyCounts(each));
+    text += Counted(each.name.text() + " at " + AuthorityName(each.documents.bundle), each);
+    text += Changes(each.documents);
   }
-  for (const auto& [bundle, outcome] : refreshed) {
+  for (const auto& [bundle, outcome, revocations] : refreshed) {
     text += Line("bundle of " + AuthorityName(bundle) + ": " + NameOf(outcome));
+    text += Changes({bundle, keyring::Trusted::kUnchanged, revocations});
   }
   return text;
 }
 
-std::string ReportStatus(const os::Path& home, std::span<const AuthorityStatus> authorities,
-                         bool json) {
+std::string ReportStatus(const os::Path& home, const std::optional<keyring::SealInfo>& seal,
+                         std::span<const AuthorityStatus> authorities, bool json) {
   if (json) {
     Json array = Json::array();
-    for (const auto& [bundle, enrolments, keys] : authorities) {
+    for (const auto& [bundle, revocations, enrolments, keys] : authorities) {
       array.push_back(JsonOf(bundle));
+      array.back()["revocations"] = JsonOf(revocations);
       array.back()["enrolments"] = ArrayOf(enrolments);
       array.back()["keys"] = ArrayOf(keys);
     }
-    return Dump({{"home", home.string()}, {"authorities", array}});
+    return Dump({{"home", home.string()}, {"seal", JsonOf(seal)}, {"authorities", array}});
   }
-  std::string text = Line("home " + home.string());
+  std::string text = Line("home " + home.string()) + SealLine(seal);
   if (authorities.empty()) text += "no authority is trusted; run `nomen trust` or `nomen enroll`\n";
-  for (const auto& [bundle, enrolments, keys] : authorities) {
+  for (const auto& [bundle, revocations, enrolments, keys] : authorities) {
     text += Line("authority " + Joined(AddressesOf(bundle)));
     text += BundleFields(bundle);
+    text += Field("revocations", revocations.has_value()
+                                     ? "refresh by " + FormatDate(revocations->refresh_by())
+                                     : "no list; `nomen fetch` gets it");
     if (enrolments.empty()) text += Field("enrolled", "no");
-    for (const EnrolmentStatus& each : enrolments) text += Field("enrolled", TextOf(each));
+    for (const EnrolmentStatus& each : enrolments) text += EnrolmentFields(each);
     for (const KeyRun& run : keys) text += Field("keys", TextOf(run));
+  }
+  return text;
+}
+
+std::string ReportReseal(const os::Path& home, const std::optional<keyring::SealInfo>& seal,
+                         bool json) {
+  if (json) return Dump({{"home", home.string()}, {"seal", JsonOf(seal)}});
+  return Line("home " + home.string()) + SealLine(seal);
+}
+
+std::string ReportAudit(const Bundle& bundle, const keyring::Device& device,
+                        std::span<const trust::HistoryEntry> entries, bool json) {
+  if (json) {
+    return Dump({{"identity", device.identity.text()},
+                 {"authority", bundle.fingerprint().text()},
+                 {"device", ToHex(device.id.bytes)},
+                 {"records", ArrayOf(entries)}});
+  }
+  std::string text;
+  for (const auto& [time, event, actor, details] : entries) {
+    std::string line = FormatTime(time) + "  " + event;
+    if (std::ranges::equal(actor, device.id.bytes)) {
+      line += "  this device";
+    } else if (!actor.empty()) {
+      line += "  device " + ShortId(actor);
+    }
+    for (const auto& [name, value] : details)
+      line.append("  ").append(name).append("=").append(value);
+    text += Line(line);
   }
   return text;
 }

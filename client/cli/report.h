@@ -10,16 +10,16 @@
 #include <string>
 #include <vector>
 
+#include "client/keyring/vault.h"
 #include "client/rpc/agent.h"
 #include "os/file.h"
 
 namespace nomen::cli {
 
 struct EnrolmentStatus {
-  Identity identity;
-  std::string device_id;
-  std::optional<Period> endorsed;
-  std::optional<Time> ends;
+  keyring::Device device;
+  std::optional<Period> endorsed = {};
+  bool revoked = false;
 };
 
 // Keys for periods that follow one another.
@@ -33,16 +33,21 @@ struct KeyRun {
 
 struct AuthorityStatus {
   Bundle bundle;
-  std::vector<EnrolmentStatus> enrolments;
-  std::vector<KeyRun> keys;
+  std::optional<RevocationList> revocations = {};
+  std::vector<EnrolmentStatus> enrolments = {};
+  std::vector<KeyRun> keys = {};
 };
 
 std::string ReportTrust(std::span<const rpc::Refreshed> trusted, bool json);
 std::string ReportEnroll(const rpc::Fetched& fetched, bool json);
 std::string ReportFetch(std::span<const rpc::Refreshed> refreshed,
                         std::span<const rpc::Fetched> fetched, bool json);
-std::string ReportStatus(const os::Path& home, std::span<const AuthorityStatus> authorities,
+std::string ReportStatus(const os::Path& home, const std::optional<keyring::SealInfo>& seal,
+                         std::span<const AuthorityStatus> authorities, bool json);
+std::string ReportReseal(const os::Path& home, const std::optional<keyring::SealInfo>& seal,
                          bool json);
+std::string ReportAudit(const Bundle& bundle, const keyring::Device& device,
+                        std::span<const trust::HistoryEntry> entries, bool json);
 
 }  // namespace nomen::cli
 

@@ -5,21 +5,23 @@
 #include "client/cli/context.h"
 #include "client/cli/report.h"
 #include "core/base/check.h"
-#include "core/base/hex.h"
 #include "core/trust/bundle_contents.h"
 #include "core/trust/endorsement.h"
+#include "core/trust/revocation_contents.h"
 
 namespace nomen::cli {
 namespace {
 
-Result<EnrolmentStatus> StatusOf(const Bundle& bundle, const keyring::Device& device) {
-  NOMEN_ASSIGN(const falcon::PrivateKey key, keyring::ParseDeviceKey(bundle, device.key));
-  EnrolmentStatus status{device.identity, ToHex(trust::DeviceIdOf(key.public_key()).bytes),
-                         std::nullopt, device.ends};
+EnrolmentStatus StatusOf(const AuthorityStatus& authority, keyring::Device device) {
   // It is void once its generation has been retired as compromised.
   const Result<trust::Endorsement> endorsement =
-      trust::Endorsement::Verify(bundle, device.endorsement);
+      trust::Endorsement::Verify(authority.bundle, device.endorsement);
+  EnrolmentStatus status{std::move(device)};
   if (endorsement.ok()) status.endorsed = endorsement->period();
+  if (const std::optional<RevocationList>& list = authority.revocations; list.has_value()) {
+    status.revoked = trust::ListsDevice(*list, status.device.id.bytes) ||
+                     (endorsement.ok() && !trust::CheckNotRevoked(*list, *endorsement).ok());
+  }
   return status;
 }
 
@@ -38,14 +40,14 @@ void AddToRuns(const trust::KeyName& key, std::vector<KeyRun>& runs) {
 
 Result<AuthorityStatus> StatusOf(const keyring::Home& home, const Bundle& bundle,
                                  const std::optional<Identity>& only) {
-  AuthorityStatus status{bundle, {}, {}};
+  AuthorityStatus status{bundle};
+  NOMEN_ASSIGN(status.revocations, home.FindRevocations(bundle.fingerprint()));
   keyring::Names names;
   if (only.has_value()) names = std::vector{*only};
   NOMEN_ASSIGN(const std::vector<keyring::Device> devices,
                home.Devices(bundle.fingerprint(), names));
   for (const keyring::Device& device : devices) {
-    NOMEN_ASSIGN(EnrolmentStatus enrolment, StatusOf(bundle, device));
-    status.enrolments.push_back(std::move(enrolment));
+    status.enrolments.push_back(StatusOf(status, device));
   }
   NOMEN_ASSIGN(const std::vector<trust::KeyName> keys, home.ListKeys(bundle.fingerprint()));
   for (const trust::KeyName& key : keys) {
@@ -61,9 +63,16 @@ Status RunStatus(const Context& context) {
   for (const Bundle& bundle : bundles) {
     WarnIfStale(bundle);
     NOMEN_ASSIGN(AuthorityStatus status, StatusOf(context.keyring.home(), bundle, only));
+    if (status.revocations.has_value()) WarnIfStale(bundle, *status.revocations);
     authorities.push_back(std::move(status));
   }
-  return PrintResult(ReportStatus(context.home, authorities, context.json()));
+  NOMEN_ASSIGN(const std::optional<keyring::SealInfo> seal,
+               context.keyring.home().vault().Describe());
+  if (seal.has_value() && seal->unfinished) {
+    PrintWarning("a change of seal was cut short, so some keys may still be as they were",
+                 "run `nomen reseal` again");
+  }
+  return PrintResult(ReportStatus(context.home, seal, authorities, context.json()));
 }
 
 }  // namespace
@@ -71,7 +80,10 @@ Status RunStatus(const Context& context) {
 Command StatusCommand() {
   return {.name = "status",
           .summary = "Show what this keyring holds",
-          .details = "",
+          .details =
+              "Lists the trusted authorities, this device's enrolments, the names granted to them "
+              "and the keys at hand. It uses no network and needs no passphrase, so it shows a "
+              "revocation or a grant only after `nomen fetch`.",
           .flags = {kAuthorityFlag, kAsFlag, kJsonFlag, kHomeFlag},
           .examples = {"nomen status", "nomen status --json"},
           .run = WithContext(RunStatus)};

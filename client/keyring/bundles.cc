@@ -1,4 +1,4 @@
-// The part of Home that keeps bundles.
+// The part of Home that keeps what an authority's root key signs: bundles and revocation lists.
 
 #include "client/keyring/home.h"
 #include "client/keyring/layout.h"
@@ -7,19 +7,52 @@
 namespace nomen::keyring {
 namespace {
 
-Result<std::optional<Bundle>> ReadBundle(const Store& store, const Fingerprint& authority) {
-  const std::string name = Under(authority, "bundle");
-  NOMEN_ASSIGN(const std::optional<SecretBytes> body, ReadRecord(store, name));
-  if (!body.has_value()) return std::nullopt;
-  Result<Bundle> bundle = Bundle::ParseBinary(body->Expose());
+constexpr const char* kBundleFile = "bundle";
+constexpr const char* kListFile = "revocations";
+
+template <typename Document>
+Result<std::optional<Document>> Read(const Store& store, const Fingerprint& authority,
+                                     const char* file) {
+  const std::string name = Under(authority, file);
+  NOMEN_ASSIGN(const std::optional<Record> record, ReadRecord(store, name));
+  if (!record.has_value()) return std::nullopt;
+  Result<Document> document = Document::ParseBinary(record->body);
   // The checksum held, so a version that knows more extensions may have stored this one.
-  if (!bundle.ok()) {
+  if (!document.ok()) {
     return Error(Code::kFailed,
-                 "the keyring's file " + store.Describe(name) + ": " + bundle.error().message,
-                 bundle.error().hint);
+                 "the keyring's file " + store.Describe(name) + ": " + document.error().message,
+                 document.error().hint);
   }
-  if (bundle->fingerprint() != authority) return DamagedRecord(store, name);
-  return *std::move(bundle);
+  if (document->fingerprint() != authority) return DamagedRecord(store, name);
+  return *std::move(document);
+}
+
+template <typename Document>
+Result<std::optional<Document>> ReadFloor(const Store& store, const Fingerprint& authority,
+                                          const char* file) {
+  Result<std::optional<Document>> document = Read<Document>(store, authority, file);
+  if (document.code() == Code::kDamaged) return std::nullopt;
+  return document;
+}
+
+template <typename Document>
+Result<Trusted> Advance(Store& store, const Document& document, const char* file) {
+  const auto compare = [&]() -> Result<Trusted> {
+    NOMEN_ASSIGN(const std::optional<Document> floor,
+                 ReadFloor<Document>(store, document.fingerprint(), file));
+    if (!floor.has_value()) return Trusted::kAdded;
+    NOMEN_TRY(document.MayReplace(*floor));
+    return document.serial() == floor->serial() ? Trusted::kUnchanged : Trusted::kUpdated;
+  };
+  // First without the lock, so that a document that changes nothing needs no write access.
+  NOMEN_ASSIGN(Trusted outcome, compare());
+  if (outcome == Trusted::kUnchanged) return outcome;
+  NOMEN_TRY(store.Exclusively([&]() -> Status {
+    NOMEN_ASSIGN(outcome, compare());
+    const ByteView bytes = document.bytes();
+    return WriteRecord(store, Under(document.fingerprint(), file), {{bytes.begin(), bytes.end()}});
+  }));
+  return outcome;
 }
 
 }  // namespace
@@ -31,13 +64,13 @@ Result<std::vector<Fingerprint>> Home::Authorities() const {
     NOMEN_ASSIGN(const Fingerprint authority, Fingerprint::Parse(folder));
     // An enrolment that never succeeded leaves a folder with no bundle.
     NOMEN_ASSIGN(const std::vector<std::string> files, store_->List(Join(kAuthorities, folder)));
-    if (std::ranges::binary_search(files, std::string("bundle"))) authorities.push_back(authority);
+    if (std::ranges::count(files, kBundleFile) > 0) authorities.push_back(authority);
   }
   return authorities;
 }
 
 Result<std::optional<Bundle>> Home::FindBundle(const Fingerprint& authority) const {
-  Result<std::optional<Bundle>> bundle = ReadBundle(*store_, authority);
+  Result<std::optional<Bundle>> bundle = Read<Bundle>(*store_, authority, kBundleFile);
   if (bundle.ok()) return bundle;
   return WithRemedy(bundle.error(), "replace it with `nomen trust`; the keys are not affected");
 }
@@ -50,26 +83,25 @@ Result<Bundle> Home::GetBundle(const Fingerprint& authority) const {
 }
 
 Result<std::optional<Bundle>> Home::FindFloor(const Fingerprint& authority) const {
-  Result<std::optional<Bundle>> bundle = ReadBundle(*store_, authority);
-  if (bundle.code() == Code::kDamaged) return std::nullopt;
-  return bundle;
+  return ReadFloor<Bundle>(*store_, authority, kBundleFile);
 }
 
-Result<Trusted> Home::Trust(const Bundle& bundle) {
-  const auto compare = [&]() -> Result<Trusted> {
-    NOMEN_ASSIGN(const std::optional<Bundle> floor, FindFloor(bundle.fingerprint()));
-    if (!floor.has_value()) return Trusted::kAdded;
-    NOMEN_TRY(bundle.MayReplace(*floor));
-    return bundle.serial() == floor->serial() ? Trusted::kUnchanged : Trusted::kUpdated;
-  };
-  // First without the lock, so that a bundle that changes nothing needs no write access.
-  NOMEN_ASSIGN(Trusted outcome, compare());
-  if (outcome == Trusted::kUnchanged) return outcome;
-  NOMEN_TRY(store_->Exclusively([&]() -> Status {
-    NOMEN_ASSIGN(outcome, compare());
-    return WriteRecord(*store_, Under(bundle.fingerprint(), "bundle"), bundle.bytes());
-  }));
-  return outcome;
+Result<Trusted> Home::Trust(const Bundle& bundle) { return Advance(*store_, bundle, kBundleFile); }
+
+Result<std::optional<RevocationList>> Home::FindRevocations(const Fingerprint& authority) const {
+  Result<std::optional<RevocationList>> list = Read<RevocationList>(*store_, authority, kListFile);
+  if (list.ok()) return list;
+  return WithRemedy(list.error(), "replace it with `nomen fetch` or `nomen trust`");
+}
+
+Result<std::optional<RevocationList>> Home::FindRevocationsFloor(
+    const Fingerprint& authority) const {
+  return ReadFloor<RevocationList>(*store_, authority, kListFile);
+}
+
+Result<Trusted> Home::Trust(const RevocationList& list) {
+  NOMEN_TRY(GetBundle(list.fingerprint()));
+  return Advance(*store_, list, kListFile);
 }
 
 }  // namespace nomen::keyring

@@ -2,6 +2,7 @@
 
 #include "client/keyring/home.h"
 #include "client/keyring/open.h"
+#include "client/keyring/opener.h"
 #include "core/base/check.h"
 
 namespace nomen {
@@ -12,6 +13,11 @@ Keyring Keyring::InDirectory(const std::filesystem::path& home) {
 
 Keyring Keyring::InMemory() {
   return Keyring(std::make_shared<keyring::Home>(keyring::NewMemoryStore()));
+}
+
+Status Keyring::Unseal(std::string_view secret) {
+  home_->vault().SetOpener(keyring::OpenerWith(AsBytes(secret)));
+  return home_->vault().Open();
 }
 
 Status Keyring::Trust(const Bundle& bundle) {

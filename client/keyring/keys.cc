@@ -5,17 +5,12 @@
 
 #include "client/keyring/home.h"
 #include "client/keyring/layout.h"
-#include "client/keyring/record.h"
+#include "client/keyring/vault.h"
 #include "core/base/codec.h"
 #include "core/trust/bundle_contents.h"
 
 namespace nomen::keyring {
 namespace {
-
-struct StoredKey {
-  Identity identity;
-  SecretBytes secret;
-};
 
 struct Slot {
   uint32_t generation;
@@ -34,24 +29,30 @@ std::optional<Slot> SlotOf(std::string_view file) {
   return Slot{generation, *period};
 }
 
-Result<std::optional<StoredKey>> ReadKey(const Store& store, const std::string& name) {
-  NOMEN_ASSIGN(const std::optional<SecretBytes> body, ReadRecord(store, name));
-  if (!body.has_value()) return std::nullopt;
-  Decoder in(body->Expose());
+Result<Identity> OwnerOf(const Store& store, const std::string& name, const Record& record) {
+  Decoder in(record.body);
   Result<Identity> identity = Identity::ParseCanonical(in.Text8());
-  const ByteView secret = in.Bytes16();
   if (!in.done() || !identity.ok()) return DamagedRecord(store, name);
-  return StoredKey{*std::move(identity), SecretBytes(secret)};
+  return identity;
 }
 
-Result<std::optional<HeldKey>> LoadKey(const Store& store, const std::string& name,
-                                       const ibe::MasterPublicKey& master, const Period& period) {
-  NOMEN_ASSIGN(std::optional<StoredKey> stored, ReadKey(store, name));
-  if (!stored.has_value()) return std::nullopt;
-  Result<ibe::UserKey> key = ibe::UserKey::Parse(master, master.LabelOf(period, stored->identity),
-                                                 stored->secret.Expose());
+Result<std::optional<Identity>> ReadOwner(const Store& store, const std::string& name) {
+  NOMEN_ASSIGN(const std::optional<Record> record, ReadRecord(store, name));
+  if (!record.has_value()) return std::nullopt;
+  NOMEN_ASSIGN(Identity identity, OwnerOf(store, name, *record));
+  return identity;
+}
+
+Result<std::optional<HeldKey>> LoadKey(const Store& store, const Vault& vault,
+                                       const std::string& name, const ibe::MasterPublicKey& master,
+                                       const Period& period) {
+  NOMEN_ASSIGN(const std::optional<Record> record, vault.Read(name));
+  if (!record.has_value()) return std::nullopt;
+  NOMEN_ASSIGN(Identity identity, OwnerOf(store, name, *record));
+  Result<ibe::UserKey> key =
+      ibe::UserKey::Parse(master, master.LabelOf(period, identity), record->secret.Expose());
   if (!key.ok()) return DamagedRecord(store, name);
-  return HeldKey{std::move(stored->identity), *std::move(key)};
+  return HeldKey{std::move(identity), *std::move(key)};
 }
 
 }  // namespace
@@ -67,7 +68,8 @@ Result<std::vector<Result<HeldKey>>> Home::FindKeys(const Bundle& bundle, uint32
   const std::string file = FileNameOf(Slot{generation, period});
   for (const std::string& folder : folders) {
     Result<std::optional<HeldKey>> key =
-        LoadKey(*store_, Join(folder, file), known->master_key, period);
+        LoadKey(*store_, *vault_, Join(folder, file), known->master_key, period);
+    if (key.code() == Code::kInvalidInput) return key.error();  // The seal is shut.
     if (!key.ok()) {
       keys.emplace_back(WithRemedy(key.error(), "fetch that key again"));
     } else if (key->has_value()) {
@@ -78,15 +80,19 @@ Result<std::vector<Result<HeldKey>>> Home::FindKeys(const Bundle& bundle, uint32
 }
 
 Status Home::AddKeys(const Fingerprint& authority, std::span<const trust::DeliveredKey> keys) {
-  std::vector<File> files;
-  files.reserve(keys.size());
-  for (const auto& [name, key, secret] : keys) {
-    const std::string folder = Join(Under(authority, "keys"), FileNameOf(name.identity));
-    files.push_back(
-        MakeRecord(Join(folder, FileNameOf(Slot{name.generation, name.period})),
-                   Encoder().Text8(name.identity.text()).Bytes16(secret.Expose()).view()));
-  }
-  return store_->Exclusively([&] { return store_->WriteReplaceable(files); });
+  return vault_->Change([&](const Closer& closer) -> Status {
+    std::vector<File> files;
+    files.reserve(keys.size());
+    for (const auto& [name, key, secret] : keys) {
+      const std::string file = Join(Join(Under(authority, "keys"), FileNameOf(name.identity)),
+                                    FileNameOf(Slot{name.generation, name.period}));
+      NOMEN_ASSIGN(
+          const Record record,
+          closer.Close(file, Encoder().Text8(name.identity.text()).view(), secret.Expose()));
+      files.push_back(MakeFile(file, record));
+    }
+    return store_->WriteReplaceable(files);
+  });
 }
 
 Result<std::vector<trust::KeyName>> Home::ListKeys(const Fingerprint& authority) const {
@@ -95,16 +101,16 @@ Result<std::vector<trust::KeyName>> Home::ListKeys(const Fingerprint& authority)
   std::vector<trust::KeyName> names;
   for (const std::string& folder : folders) {
     NOMEN_ASSIGN(const std::vector<std::string> files, store_->List(folder));
-    std::optional<StoredKey> sample;  // The first sound key says whose folder this is.
+    std::optional<Identity> owner;  // The first sound key says whose folder this is.
     for (const std::string& file : files) {
       const std::optional<Slot> slot = SlotOf(file);
       if (!slot.has_value()) continue;
-      if (!sample.has_value()) {
-        Result<std::optional<StoredKey>> read = ReadKey(*store_, Join(folder, file));
+      if (!owner.has_value()) {
+        Result<std::optional<Identity>> read = ReadOwner(*store_, Join(folder, file));
         if (read.code() == Code::kDamaged) continue;
-        NOMEN_ASSIGN(sample, std::move(read));
+        NOMEN_ASSIGN(owner, std::move(read));
       }
-      if (sample.has_value()) names.push_back({slot->generation, slot->period, sample->identity});
+      if (owner.has_value()) names.push_back({slot->generation, slot->period, *owner});
     }
   }
   std::ranges::sort(names, {}, [](const trust::KeyName& name) {

@@ -9,10 +9,12 @@ namespace nomen::keyring {
 namespace {
 
 constexpr Purpose kMagic = "nomen/v1/keyring";
-constexpr uint8_t kNoSeal = 0;
+constexpr uint8_t kInTheClear = 0;
+constexpr uint8_t kInABox = 1;
 
-Digest Checksum(const std::string& name, uint8_t seal, ByteView body) {
-  return Hash(kMagic, {Encoder().Text8(name).U8(seal).view(), body});
+// `fields` are all those between the purpose and the checksum.
+Digest Checksum(const std::string& name, ByteView fields) {
+  return Hash(kMagic, {Encoder().Text8(name).view(), fields});
 }
 
 bool IsLaterVersion(std::string_view start) {
@@ -20,41 +22,46 @@ bool IsLaterVersion(std::string_view start) {
          start.ends_with("/keyring") && start > kMagic.text();
 }
 
-Error TooNew(const Store& store, const std::string& name, const std::string& what) {
-  return {Code::kFailed, "the keyring's file " + store.Describe(name) + " has " + what,
-          "use the newer version of Nomen that wrote it"};
-}
-
 }  // namespace
 
-File MakeRecord(const std::string& name, ByteView body) {
+File MakeFile(const std::string& name, const Record& record) {
   Encoder file;
-  file.Literal(kMagic.text()).U8(kNoSeal).Bytes32(body).Fixed(Checksum(name, kNoSeal, body));
-  return {name, file.TakeSecret()};
+  file.Literal(kMagic.text()).Bytes32(record.body);
+  file.U8(record.sealed ? kInABox : kInTheClear).Bytes16(record.secret.Expose());
+  const Digest checksum = Checksum(name, file.view().subspan(kMagic.text().size()));
+  return {name, file.Fixed(checksum).TakeSecret()};
 }
 
-Status WriteRecord(Store& store, const std::string& name, ByteView body) {
-  return store.Write(name, MakeRecord(name, body).contents.Expose());
+Status WriteRecord(Store& store, const std::string& name, const Record& record) {
+  return store.Write(name, MakeFile(name, record).contents.Expose());
 }
 
-Result<std::optional<SecretBytes>> ReadRecord(const Store& store, const std::string& name) {
+Result<std::optional<Record>> ReadRecord(const Store& store, const std::string& name) {
   NOMEN_ASSIGN(const std::optional<SecretBytes> file, store.Read(name));
   if (!file.has_value()) return std::nullopt;
   Decoder in(file->Expose());
   const std::string_view magic = AsText(in.Fixed(kMagic.text().size()));
   if (IsLaterVersion(magic)) return TooNew(store, name, "a later format");
-  const uint8_t seal = in.U8();
+  const ByteView rest = in.rest();
   const ByteView body = in.Bytes32();
-  const Digest checksum = in.Array<32>();
-  if (magic != kMagic.text() || !in.done() || !ct::Equal(checksum, Checksum(name, seal, body))) {
+  const uint8_t seal = in.U8();
+  const ByteView secret = in.Bytes16();
+  const Digest checksum = in.Array<sizeof(Digest)>();
+  if (magic != kMagic.text() || !in.done() ||
+      !ct::Equal(checksum, Checksum(name, rest.first(rest.size() - sizeof(Digest))))) {
     return DamagedRecord(store, name);
   }
-  if (seal != kNoSeal) return TooNew(store, name, "a seal that this version cannot open");
-  return SecretBytes(body);
+  if (seal > kInABox) return TooNew(store, name, "a seal that this version cannot open");
+  return Record{{body.begin(), body.end()}, SecretBytes(secret), seal == kInABox};
 }
 
 Error DamagedRecord(const Store& store, const std::string& name) {
   return {Code::kDamaged, "the keyring's file " + store.Describe(name) + " is damaged"};
+}
+
+Error TooNew(const Store& store, const std::string& name, const std::string& what) {
+  return {Code::kFailed, "the keyring's file " + store.Describe(name) + " has " + what,
+          "use the newer version of Nomen that wrote it"};
 }
 
 }  // namespace nomen::keyring

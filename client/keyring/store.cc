@@ -11,13 +11,13 @@
 #include <system_error>
 
 #include "core/base/check.h"
-#include "nomen/bundle.h"
+#include "nomen/revocations.h"
 
 namespace nomen::keyring {
 namespace {
 
-// The largest file is a bundle in its record.
-constexpr size_t kMaxFileSize = Bundle::kMaxSize + 1024;
+// The largest file is a revocation list in its record.
+constexpr size_t kMaxFileSize = RevocationList::kMaxSize + 1024;
 
 // Under the writers' lock one temporary name serves, and the next write reuses what a failed one
 // left.
@@ -103,6 +103,17 @@ class DirectoryStore final : public Store {
     return {};
   }
 
+  Status RemoveLeftovers(const std::string& folder) override {
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(home_ / folder, error), end;
+         !error && entry != end; entry.increment(error)) {
+      const os::Path name = entry->path().filename();
+      if (name.native().starts_with(".partial")) NOMEN_TRY(Remove(folder / name));
+    }
+    if (!error || error == std::errc::no_such_file_or_directory) return {};
+    return Error(Code::kFailed, "cannot list " + Describe(folder) + ": " + error.message());
+  }
+
   std::string Describe(const std::string& name) const override { return home_ / name; }
 
  private:
@@ -161,6 +172,8 @@ class MemoryStore final : public Store {
     for (const auto& [name, contents] : files) NOMEN_TRY(Write(name, contents.Expose()));
     return {};
   }
+
+  Status RemoveLeftovers(const std::string&) override { return {}; }
 
   std::string Describe(const std::string& name) const override { return name; }
 

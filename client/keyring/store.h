@@ -43,6 +43,9 @@ class Store {
   // leave any of them damaged, so it is only for files that can be had again.
   virtual Status WriteReplaceable(std::span<const File> files) = 0;
 
+  // Removes what writes that were cut short have left directly in a folder.
+  virtual Status RemoveLeftovers(const std::string& folder) = 0;
+
   // The file's name in an error.
   virtual std::string Describe(const std::string& name) const = 0;
 };

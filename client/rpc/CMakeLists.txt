@@ -1,12 +1,13 @@
 find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
 
 # The protocol and its rules, over the interface in online.h. It needs no gRPC, NTL or GMP.
-nomen_library(nomen_agent SOURCES agent.cc connection.cc fetch_keys.cc session.cc
+nomen_library(nomen_agent
+  SOURCES agent.cc connection.cc documents.cc enrol.cc fetch_keys.cc search.cc session.cc visit.cc
   PUBLIC nomen_keyring)
 
 # That interface on those libraries.
 nomen_library(nomen_online SOURCES online.cc placeholder_anchor.cc
-  PUBLIC nomen_core PRIVATE nomen_keygen nomen_proto_status OpenSSL::Crypto)
+  PUBLIC nomen_core PRIVATE nomen_keygen nomen_proto_status nomen_prover OpenSSL::Crypto)
 
 nomen_library(nomen_client SOURCES client.cc PUBLIC nomen_keyring PRIVATE nomen_agent nomen_online)
 add_library(nomen::client ALIAS nomen_client)

@@ -1,59 +1,25 @@
+// The part of Agent that keeps a keyring up to date.
+
 #include "client/rpc/agent.h"
 
-#include <string>
-#include <utility>
-#include <vector>
+#include <algorithm>
+#include <iterator>
 
+#include "client/rpc/documents.h"
+#include "client/rpc/errors.h"
 #include "client/rpc/fetch_keys.h"
 #include "core/base/check.h"
-#include "core/envelope/encrypt.h"
-#include "core/trust/bundle_contents.h"
+#include "core/envelope/signer.h"
 
 namespace nomen::rpc {
 namespace {
 
 using envelope::AuthorityName;
 using keyring::Device;
-using keyring::ParseDeviceKey;
+using keyring::Trusted;
 
-// Puts what was being done before an error, and gives it a next step if it has none.
-template <typename Outcome>
-Outcome While(const std::string& doing, Outcome outcome, const char* hint = "") {
-  if (outcome.ok()) return outcome;
-  const Error& error = outcome.error();
-  // To callers, kDamaged means their message. Here it is a reply that failed its checks.
-  if (error.code == Code::kDamaged) {
-    return Error(Code::kFailed, doing + ": " + error.message,
-                 "try again; if it lasts, tell the authority's operator");
-  }
-  return Error(error.code, doing + ": " + error.message, error.hint.empty() ? hint : error.hint);
-}
-
-// The same for a request for keys. A refusal of one names its identity and period already, and
-// lacks only the authority.
-template <typename Outcome>
-Outcome WhileFetching(const std::string& what, const Bundle& bundle, Outcome outcome) {
-  constexpr std::string_view kRefusal = "no key for ";
-  if (outcome.ok()) return outcome;
-  Error error = outcome.error();
-  std::string doing = what;
-  const size_t colon = error.message.find(": ");
-  if (error.message.starts_with(kRefusal) && colon != std::string::npos) {
-    doing = error.message.substr(0, colon);
-    error.message.erase(0, colon + 2);
-  }
-  return While(doing + " from " + AuthorityName(bundle), Outcome(std::move(error)),
-               "ask the authority's operator");
-}
-
-// The device as a standing describes it, once the endorsement in that has been verified.
-Result<Device> DeviceFrom(const trust::Standing& standing, const Bundle& bundle,
-                          const falcon::PrivateKey& key, const keyring::InviteTag& invite) {
-  NOMEN_ASSIGN(const trust::Endorsement endorsement,
-               trust::OwnEndorsement(standing, bundle, key.public_key()));
-  return Device{endorsement.identity(), invite, key.Serialize(), standing.endorsement,
-                standing.enrolment_ends};
-}
+// A history is held in memory, and only the authority says when it ends.
+constexpr size_t kMaxHistorySize = size_t{512} << 20;
 
 Status CheckLengths(const Bundle& bundle, const std::vector<Period>& periods) {
   for (const Period& period : periods) {
@@ -67,20 +33,32 @@ Status CheckLengths(const Bundle& bundle, const std::vector<Period>& periods) {
   return {};
 }
 
-Result<trust::DeliveredKey> FetchOne(Session& session, const Device& device,
-                                     const envelope::Scope& scope) {
-  const auto known = [&] {
-    return session.bundle().contents().FindGeneration(scope.generation) != nullptr;
-  };
-  if (!known()) NOMEN_TRY(session.RefreshBundle());
-  if (!known()) {
-    return Error(Code::kNoKey, "it has no generation " + std::to_string(scope.generation),
-                 "the message may be damaged; get another copy of it from the sender");
+size_t SizeOf(const trust::HistoryEntry& entry) {
+  size_t size = sizeof(entry) + entry.event.size() + entry.device.size();
+  for (const auto& detail : entry.details) {
+    size += sizeof(detail) + detail.first.size() + detail.second.size();
   }
-  NOMEN_ASSIGN(const falcon::PrivateKey key, ParseDeviceKey(session.bundle(), device.key));
-  const trust::KeyName name{scope.generation, scope.period, device.identity};
-  NOMEN_ASSIGN(trust::KeyReply reply, session.GetKeys({.keys = {name}}, key));
-  return std::move(reply.keys.front());
+  return size;
+}
+
+Result<std::vector<trust::HistoryEntry>> ReadHistory(Visit& visit) {
+  std::vector<trust::HistoryEntry> entries;
+  size_t size = 0;
+  Bytes cursor;
+  do {
+    NOMEN_ASSIGN(trust::HistoryPage page, visit.GetHistory(cursor));
+    for (const trust::HistoryEntry& entry : page.entries) size += SizeOf(entry);
+    if (size > kMaxHistorySize) {
+      return Error(Code::kFailed, "they are over the limit of 512 MiB",
+                   "ask the authority's operator to run `nomend audit`");
+    }
+    std::ranges::move(page.entries, std::back_inserter(entries));
+    cursor = std::move(page.cursor);
+  } while (!cursor.empty());
+  // The newest come first, but each replica has a log of its own.
+  std::ranges::reverse(entries);
+  std::ranges::stable_sort(entries, {}, &trust::HistoryEntry::time);
+  return entries;
 }
 
 }  // namespace
@@ -91,149 +69,145 @@ Result<Session> Agent::FirstContact(const trust::Address& address,
   return Session::FirstContact(StartNetwork(), address, authority, floor);
 }
 
-Result<keyring::Trusted> Agent::Keep(const Bundle& bundle) const {
-  Result<keyring::Trusted> outcome = home_.Trust(bundle);
-  // The session began at the floor, so another process has stored a still newer one since.
-  if (outcome.code() == Code::kInvalidInput) return keyring::Trusted::kUnchanged;
-  return outcome;
+Result<Refreshed> Agent::KeepDocuments(Session& session) const {
+  NOMEN_ASSIGN(const Trusted bundle, KeepBundle(session, home_));
+  NOMEN_ASSIGN(const Trusted list,
+               While("cannot refresh the revocation list of " + AuthorityName(session.bundle()),
+                     UpdateRevocations(session, home_)));
+  return Refreshed{session.bundle(), bundle, list};
+}
+
+Status Agent::Keep(const Visit& visit) const {
+  if (warn_ && !visit.renewal().ok()) warn_(visit.renewal().error());
+  NOMEN_TRY(KeepBundle(visit.session(), home_));
+  if (!visit.device_changed()) return {};
+  return home_.UpdateDevice(visit.session().bundle().fingerprint(), visit.device());
+}
+
+// For a call that has what it came for, which a keyring that cannot be written must not spoil.
+void Agent::KeepIfPossible(const Visit& visit) const {
+  const auto keep = [&]() -> Status {
+    NOMEN_TRY(Keep(visit));
+    if (!visit.revocations_serial().has_value()) return {};
+    NOMEN_TRY(UpdateRevocations(visit.session(), home_, visit.revocations_serial()));
+    return {};
+  };
+  WarnIfFailed("cannot bring the keyring up to date", keep());
+}
+
+void Agent::WarnIfFailed(const std::string& doing, const Status& status) const {
+  if (warn_ && !status.ok()) warn_(While(doing, status).error());
 }
 
 Result<Refreshed> Agent::Trust(const trust::Address& address,
                                const Fingerprint& fingerprint) const {
-  NOMEN_ASSIGN(const Session session,
+  NOMEN_ASSIGN(Session session,
                While("cannot trust " + address.text(), FirstContact(address, fingerprint)));
-  NOMEN_ASSIGN(const keyring::Trusted outcome, Keep(session.bundle()));
-  return Refreshed{session.bundle(), outcome};
+  return KeepDocuments(session);
 }
 
 Result<Refreshed> Agent::Refresh(const Fingerprint& authority) const {
   NOMEN_ASSIGN(const Bundle held, home_.GetBundle(authority));
   Session session(StartNetwork(), held);
   NOMEN_TRY(While("cannot refresh the bundle of " + AuthorityName(held), session.RefreshBundle()));
-  NOMEN_ASSIGN(const keyring::Trusted outcome, Keep(session.bundle()));
-  return Refreshed{session.bundle(), outcome};
+  return KeepDocuments(session);
 }
 
-Result<Fetched> Agent::Enroll(const trust::Invite& invite) const {
-  const std::string doing = "cannot enrol with " + invite.address.text();
-  NOMEN_ASSIGN(Session session, While(doing, FirstContact(invite.address, invite.fingerprint)));
-
-  // The key is durable before the invite is spent on it, so that a second run can send it again.
-  NOMEN_ASSIGN(const SecretBytes fresh,
-               online_.NewDeviceKey(session.bundle().parameter_set(), random_));
-  NOMEN_ASSIGN(const SecretBytes secret, While(doing, home_.BeginEnrolment(invite, fresh)));
-  NOMEN_ASSIGN(const falcon::PrivateKey key, ParseDeviceKey(session.bundle(), secret));
-
-  NOMEN_ASSIGN(
-      const trust::Standing standing,
-      While(doing, session.Enroll(invite, key), "ask the authority's operator for a new invite"));
-  NOMEN_ASSIGN(const Device device,
-               While(doing, DeviceFrom(standing, session.bundle(), key, keyring::TagOf(invite))));
-  constexpr const char* kAgain = "put that right, then run `nomen enroll` with the same invite";
-  NOMEN_TRY(While(doing, Keep(session.bundle()), kAgain));
-  NOMEN_TRY(While(doing, home_.FinishEnrolment(invite.fingerprint, device), kAgain));
-
-  NOMEN_ASSIGN(KeyRange range, PermittedKeys(session.bundle(), standing));
-  return While("enrolled as " + device.identity.text() + ", but got no keys from " +
-                   AuthorityName(session.bundle()),
-               FetchKeys(session, home_, key, device.identity, std::move(range)),
-               "run `nomen fetch`");
+// What follows a standing: the keys, and the list. Neither waits on the other's success.
+Result<Fetched> Agent::Collect(Visit& visit, const trust::Standing& standing,
+                               const FetchOptions& options) const {
+  Session& session = visit.session();
+  const Identity& own = visit.device().identity;
+  const auto fetch = [&]() -> Result<std::vector<KeyCount>> {
+    const Identity& name = options.name.has_value() ? *options.name : own;
+    NOMEN_ASSIGN(KeyRange range, name == own ? OwnKeys(session.bundle(), standing, own)
+                                             : KeysOfAnother(session.bundle(), standing, name));
+    if (!options.periods.empty()) range.periods = options.periods;
+    NOMEN_ASSIGN(std::vector<KeyCount> counts, FetchKeys(visit, home_, {std::move(range)}));
+    if (options.name.has_value() || !options.periods.empty()) return counts;
+    NOMEN_ASSIGN(std::vector<KeyRange> granted, GrantedKeys(session.bundle(), standing));
+    NOMEN_ASSIGN(const std::vector<KeyCount> more, FetchKeys(visit, home_, std::move(granted)));
+    counts.insert(counts.end(), more.begin(), more.end());
+    return counts;
+  };
+  const Result<std::vector<KeyCount>> counts = fetch();
+  if (IsOutage(counts.code())) return counts.error();
+  NOMEN_TRY(KeepBundle(session, home_));
+  const Result<Trusted> list = UpdateRevocations(
+      session, home_, visit.revocations_serial().value_or(standing.revocations_serial));
+  if (!counts.ok()) return counts.error();
+  NOMEN_TRY(While("the keys came, but not the revocation list", list));
+  return Fetched{counts->front(),
+                 {session.bundle(), Trusted::kUnchanged, *list},
+                 visit.device(),
+                 {counts->begin() + 1, counts->end()}};
 }
 
 Result<Fetched> Agent::Fetch(const Enrolment& enrolment, const FetchOptions& options) const {
-  NOMEN_ASSIGN(const std::vector<Device> devices,
-               home_.Devices(enrolment.authority, std::vector{enrolment.identity}));
-  if (devices.empty()) {
-    return Error(Code::kNoKey,
-                 "this keyring is not enrolled as " + enrolment.identity.text() +
-                     " with the authority " + enrolment.authority.text(),
-                 "ask its operator for an invite and run `nomen enroll`");
-  }
-  const Device& held = devices.front();
   NOMEN_ASSIGN(const Bundle bundle, home_.GetBundle(enrolment.authority));
+  NOMEN_ASSIGN(const Device device, home_.GetDevice(bundle, enrolment.identity));
   NOMEN_TRY(CheckLengths(bundle, options.periods));
-  const Identity& name = options.name.has_value() ? *options.name : held.identity;
 
   const auto fetch = [&]() -> Result<Fetched> {
-    NOMEN_ASSIGN(const falcon::PrivateKey key, ParseDeviceKey(bundle, held.key));
+    Result<falcon::PrivateKey> key = home_.GetDeviceKey(bundle, device);
     Session session(StartNetwork(), bundle);
-    // First and by itself, so that a device which is refused still learns the bundle.
+    // A device that is sealed or refused still learns both documents.
     NOMEN_TRY(session.RefreshBundle());
-    NOMEN_TRY(Keep(session.bundle()));
-    NOMEN_ASSIGN(const trust::KeyReply reply, session.GetKeys({.endorsement = true}, key));
-    NOMEN_TRY(Keep(session.bundle()));
-    NOMEN_ASSIGN(const Device device,
-                 DeviceFrom(reply.standing, session.bundle(), key, held.invite));
-    if (device.identity != held.identity) {
-      return Error(Code::kDamaged, "it endorsed this device as " + device.identity.text());
-    }
-    NOMEN_TRY(home_.UpdateDevice(enrolment.authority, device));
-
-    KeyRange range;
-    if (name == held.identity) {
-      NOMEN_ASSIGN(range, PermittedKeys(session.bundle(), reply.standing));
-    } else {
-      // The standing's bounds are for the device's own identity, which alone may fetch ahead.
-      NOMEN_ASSIGN(const Period present,
-                   Period::Containing(reply.standing.now, bundle.period_length()));
-      range.periods = {present};
-    }
-    if (!options.periods.empty()) range.periods = options.periods;
-    return FetchKeys(session, home_, key, name, std::move(range));
+    NOMEN_TRY(KeepBundle(session, home_));
+    const auto give_up = [&](const Error& error) {
+      if (IsOutage(error.code)) return error;
+      const Result<Trusted> list = UpdateRevocations(session, home_);
+      if (!list.ok()) WarnIfFailed("cannot refresh the revocation list", list.error());
+      return error;
+    };
+    if (!key.ok()) return give_up(key.error());
+    Visit visit(session, device, *std::move(key));
+    const Result<trust::KeyReply> reply = visit.GetKeys({.endorsement = true});
+    NOMEN_TRY(Keep(visit));
+    if (!reply.ok()) return give_up(reply.error());
+    NOMEN_ASSIGN(Fetched fetched, Collect(visit, reply->standing, options));
+    if (session.bundle().serial() > bundle.serial()) fetched.documents.outcome = Trusted::kUpdated;
+    return fetched;
   };
+  const Identity& name = options.name.has_value() ? *options.name : device.identity;
   const std::string when = options.periods.size() == 1 ? " in " + options.periods[0].text() : "";
   return WhileFetching("cannot fetch keys for " + name.text() + when, bundle, fetch());
 }
 
-Result<keyring::Unlocked> Agent::FetchAndUnlock(const Bundle& bundle,
-                                                const envelope::Header& header,
-                                                const DecryptOptions& options,
-                                                std::optional<Error>& not_kept) const {
-  NOMEN_ASSIGN(const std::vector<Device> devices,
-               home_.Devices(bundle.fingerprint(), keyring::Candidates(header, options)));
-  const envelope::Scope& scope = header.scope;
+Result<Signer> Agent::GetSigner(const Enrolment& enrolment, Time now) const {
+  Result<Signer> held = home_.GetSigner(enrolment.authority, enrolment.identity);
+  if (!held.ok() && held.code() != Code::kNoKey) return held;
+  if (held.ok() && now < held->endorsed().end().value_or(Time::max())) return held;
+
+  NOMEN_ASSIGN(const Bundle bundle, home_.GetBundle(enrolment.authority));
+  NOMEN_ASSIGN(const Device device, home_.GetDevice(bundle, enrolment.identity));
+  NOMEN_ASSIGN(const falcon::PrivateKey key, home_.GetDeviceKey(bundle, device));
   Session session(StartNetwork(), bundle);
-  std::optional<Error> refusal;
-  for (const Device& device : devices) {
-    // It may be at hand, if it fitted no hidden stanza or another thread has just fetched it.
-    NOMEN_ASSIGN(const auto held, home_.FindKeys(bundle, scope.generation, scope.period,
-                                                 std::vector{device.identity}));
-    std::optional<keyring::HeldKey> key;
-    if (!held.empty() && held.front().ok()) {
-      key = *held.front();
-    } else {
-      const Result<trust::DeliveredKey> delivered =
-          WhileFetching("no key for " + device.identity.text() + " in " + scope.period.text(),
-                        bundle, FetchOne(session, device, scope));
-      if (!delivered.ok()) {
-        refusal = refusal.value_or(delivered.error());
-        continue;
-      }
-      // A keyring that cannot be written is no reason to leave the message shut.
-      const Result<keyring::Trusted> kept = Keep(session.bundle());
-      const Status stored =
-          kept.ok() ? home_.AddKeys(bundle.fingerprint(), {&*delivered, 1}) : kept.error();
-      if (!stored.ok()) not_kept = stored.error();
-      key = keyring::HeldKey{device.identity, delivered->key};
-    }
-    NOMEN_ASSIGN(std::optional<keyring::Unlocked> unlocked, keyring::TryKey(header, *key));
-    if (unlocked.has_value()) return *std::move(unlocked);
+  Visit visit(session, device, key);
+  const std::string endorsement =
+      "a new endorsement for " + device.identity.text() + " from " + AuthorityName(bundle);
+  const Result<trust::KeyReply> reply = visit.GetKeys({.endorsement = true});
+  KeepIfPossible(visit);
+  if (reply.ok()) return envelope::MakeSigner(session.bundle(), visit.device().endorsement, key);
+  if (!held.ok() || !IsOutage(reply.code())) {
+    return While("cannot get " + endorsement, reply, "ask the authority's operator").error();
   }
-  if (refusal.has_value()) return *refusal;
-  // Nothing is left to fetch, and the keyring says best why none of its keys fits.
-  return keyring::Unlock(home_, session.bundle(), header, options);
+  WarnIfFailed("signing as endorsed in " + held->endorsed().text() + ", for want of " + endorsement,
+               reply.error());
+  return held;
 }
 
-Result<Opened> Agent::Decrypt(Source& message, Sink& plaintext,
-                              const DecryptOptions& options) const {
-  NOMEN_ASSIGN(const envelope::Header header, envelope::ReadHeader(message));
-  NOMEN_ASSIGN(const Bundle bundle, keyring::BundleFor(home_, header, options));
-  Result<keyring::Unlocked> unlocked = keyring::Unlock(home_, bundle, header, options);
-  std::optional<Error> not_kept;
-  if (unlocked.code() == Code::kNoKey) unlocked = FetchAndUnlock(bundle, header, options, not_kept);
-  if (!unlocked.ok()) return unlocked.error();
-  NOMEN_ASSIGN(Decrypted with, keyring::ReadPayload(*unlocked, message, plaintext));
-  return Opened{std::move(with), std::move(not_kept)};
+Result<std::vector<trust::HistoryEntry>> Agent::History(const Enrolment& enrolment) const {
+  NOMEN_ASSIGN(const Bundle bundle, home_.GetBundle(enrolment.authority));
+  NOMEN_ASSIGN(const Device device, home_.GetDevice(bundle, enrolment.identity));
+  NOMEN_ASSIGN(falcon::PrivateKey key, home_.GetDeviceKey(bundle, device));
+  Session session(StartNetwork(), bundle);
+  Visit visit(session, device, std::move(key));
+  Result<std::vector<trust::HistoryEntry>> entries = ReadHistory(visit);
+  KeepIfPossible(visit);
+  return While(
+      "cannot read the records of " + device.identity.text() + " from " + AuthorityName(bundle),
+      std::move(entries), "ask the authority's operator");
 }
 
 }  // namespace nomen::rpc

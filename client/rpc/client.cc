@@ -2,12 +2,18 @@
 
 #include "client/rpc/agent.h"
 #include "core/base/check.h"
+#include "core/base/hex.h"
 
 namespace nomen {
 namespace {
 
 rpc::Agent AgentOf(const Keyring& keyring, Timeout timeout) {
   return {keyring.home(), rpc::LinkedOnline(), SystemRandom(), timeout};
+}
+
+Result<Enrolment> EnrolmentOf(const Result<rpc::Fetched>& fetched) {
+  if (!fetched.ok()) return fetched.error();
+  return Enrolment{fetched->documents.bundle.fingerprint(), fetched->name};
 }
 
 }  // namespace
@@ -26,8 +32,23 @@ Result<Bundle> Client::Refresh(const Fingerprint& authority, Timeout timeout) {
 
 Result<Enrolment> Client::Enroll(std::string_view invite, Timeout timeout) {
   NOMEN_ASSIGN(const trust::Invite parsed, trust::Invite::Parse(AsBytes(invite)));
-  NOMEN_ASSIGN(rpc::Fetched fetched, AgentOf(keyring_, timeout).Enroll(parsed));
-  return Enrolment{parsed.fingerprint, std::move(fetched.name)};
+  return EnrolmentOf(AgentOf(keyring_, timeout).Enroll(parsed));
+}
+
+Result<Enrolment> Client::EnrollByCertificate(const Fingerprint& authority,
+                                              const CertificateOptions& options, Timeout timeout) {
+  return EnrolmentOf(AgentOf(keyring_, timeout).EnrollByCertificate(authority, options));
+}
+
+Result<Enrolment> Client::EnrollByToken(const Fingerprint& authority, std::string_view token,
+                                        Timeout timeout) {
+  return EnrolmentOf(AgentOf(keyring_, timeout).EnrollByToken(authority, AsBytes(token)));
+}
+
+Result<Enrolment> Client::SignIn(const Fingerprint& authority, const SignInOptions& options,
+                                 Timeout timeout) {
+  if (!options.prompt) return Error(Code::kInvalidInput, "signing in needs a prompt");
+  return EnrolmentOf(AgentOf(keyring_, timeout).SignIn(authority, options));
 }
 
 Status Client::Fetch(const Enrolment& enrolment, const FetchOptions& options, Timeout timeout) {
@@ -35,10 +56,24 @@ Status Client::Fetch(const Enrolment& enrolment, const FetchOptions& options, Ti
   return {};
 }
 
+Result<Signer> Client::GetSigner(const Enrolment& enrolment, Timeout timeout) {
+  return AgentOf(keyring_, timeout).GetSigner(enrolment);
+}
+
+Result<std::vector<AuditEntry>> Client::Audit(const Enrolment& enrolment, Timeout timeout) {
+  NOMEN_ASSIGN(std::vector<trust::HistoryEntry> history,
+               AgentOf(keyring_, timeout).History(enrolment));
+  std::vector<AuditEntry> entries;
+  entries.reserve(history.size());
+  for (auto& [time, event, device, details] : history) {
+    entries.push_back({time, std::move(event), ToHex(device), std::move(details)});
+  }
+  return entries;
+}
+
 Result<Decrypted> Client::Decrypt(Source& message, Sink& plaintext, const DecryptOptions& options,
                                   Timeout timeout) {
-  NOMEN_ASSIGN(rpc::Opened opened, AgentOf(keyring_, timeout).Decrypt(message, plaintext, options));
-  return std::move(opened.with);
+  return AgentOf(keyring_, timeout).Decrypt(message, plaintext, options);
 }
 
 }  // namespace nomen

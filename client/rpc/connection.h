@@ -37,20 +37,35 @@ class Connection {
   Connection(const Network& network, const Bundle& bundle,
              const std::optional<trust::Address>& first);
 
-  // Starts at the address that last answered, and moves on from one that cannot serve. While any
-  // is overloaded it goes round again, after a random pause, until the deadline.
+  // Starts at the address that last answered, and moves on from one that cannot serve. If none can,
+  // it goes round again after a random pause: until the deadline while some server is busy or
+  // cannot serve now, and a few times while none connects.
   Result<Bytes> Call(Method method, trust::SignedRequest request = {}, const Check& check = {});
+
+  // The same, going round once.
+  Result<Bytes> CallOnce(Method method);
 
   // The addresses to which the last call could not connect, perhaps for their certificates.
   const std::vector<trust::Address>& unconnected() const { return unconnected_; }
 
  private:
-  Result<Bytes> Try(Method method, trust::SignedRequest request, const Check& check, size_t shares);
+  struct Request {
+    Method method;
+    trust::SignedRequest fields;
+    const Check& check;
+  };
+
+  // `patience` is how long an address may take to connect while others are waiting their turn.
+  Result<Bytes> GoRound(const Request& request, std::chrono::milliseconds patience);
+  Result<Bytes> Try(const Request& request, Deadline connect_by, Deadline deadline);
 
   Network network_;
   std::optional<Bundle> bundle_;
   std::vector<trust::Address> addresses_;
   std::vector<trust::Address> unconnected_;
+  // Whether that is so of any address in the last round.
+  bool connect_failed_ = false;
+  bool may_pass_ = false;
   size_t current_ = 0;
   std::unique_ptr<Channel> channel_;  // To the current address, once it has been tried.
 };

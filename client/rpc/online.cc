@@ -12,6 +12,7 @@
 #include "core/base/check.h"
 #include "core/keygen/keygen.h"
 #include "nomen/bundle.h"
+#include "nomen/revocations.h"
 #include "nomen/v1/authority.grpc.pb.h"
 #include "proto/status.h"
 
@@ -33,12 +34,14 @@ Error Shortened(Error error) {
     error.message = "the host name was not found";
   } else if (error.message == "Deadline Exceeded") {
     error.message = "no answer came in time";
-  } else if (error.message.starts_with("Received message larger than max") ||
-             error.message == "Buffers full") {
-    // These come with the status of overload, but asking again would only bring the same.
-    return {Code::kUnavailable, "its reply is too large", "check the address"};
   }
   return error;
+}
+
+// These come with the status of overload, but asking again would only bring the same.
+bool IsTooLarge(const Error& error) {
+  return error.message.starts_with("Received message larger than max") ||
+         error.message == "Buffers full";
 }
 
 template <typename Request>
@@ -49,9 +52,8 @@ Request ToProto(trust::SignedRequest request) {
   return proto;
 }
 
-Result<Bytes> ReplyOf(const grpc::Status& status, const std::string& field) {
-  if (!status.ok()) return Shortened(FromGrpcStatus(status));
-  return Bytes(field.begin(), field.end());
+std::chrono::system_clock::time_point ForGrpc(Deadline deadline) {
+  return std::chrono::system_clock::now() + (deadline - Deadline::clock::now());
 }
 
 class GrpcChannel final : public Channel {
@@ -59,35 +61,81 @@ class GrpcChannel final : public Channel {
   GrpcChannel(const std::shared_ptr<grpc::Channel>& channel, bool verified)
       : channel_(channel), stub_(channel), verified_(verified) {}
 
+  bool AwaitConnection(Deadline deadline) override {
+    for (;;) {
+      const grpc_connectivity_state state = channel_->GetState(/*try_to_connect=*/true);
+      if (state != GRPC_CHANNEL_IDLE && state != GRPC_CHANNEL_CONNECTING) return true;
+      if (!channel_->WaitForStateChange(state, ForGrpc(deadline))) return false;
+    }
+  }
+
   Result<Bytes> Call(Method method, trust::SignedRequest request, Deadline deadline) override {
     NOMEN_CHECK(verified_ || method == Method::kGetBundle);
     grpc::ClientContext context;
-    context.set_deadline(std::chrono::system_clock::now() + (deadline - Deadline::clock::now()));
-    if (method == Method::kGetBundle) {
-      v1::GetBundleResponse reply;
-      const grpc::Status status = stub_.GetBundle(&context, {}, &reply);
-      return ReplyOf(status, reply.bundle());
-    }
-    if (method == Method::kEnroll) {
-      v1::EnrollResponse reply;
-      const grpc::Status status =
-          stub_.Enroll(&context, ToProto<v1::EnrollRequest>(request), &reply);
-      return ReplyOf(status, reply.sealed_reply());
-    }
-    v1::GetKeysResponse reply;
-    const grpc::Status status =
-        stub_.GetKeys(&context, ToProto<v1::GetKeysRequest>(request), &reply);
-    return ReplyOf(status, reply.sealed_reply());
+    context.set_deadline(ForGrpc(deadline));
+    if (method == Method::kGetRevocations) return GetRevocations(context);
+    if (method == Method::kEnroll) return Sealed(&Stub::Enroll, context, request);
+    if (method == Method::kGetKeys) return Sealed(&Stub::GetKeys, context, request);
+    if (method == Method::kGetHistory) return Sealed(&Stub::GetHistory, context, request);
+    v1::GetBundleResponse reply;
+    NOMEN_TRY(Check(stub_.GetBundle(&context, {}, &reply)));
+    return Bytes(reply.bundle().begin(), reply.bundle().end());
   }
 
-  bool FailedToConnect() const override {
-    return channel_->GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_TRANSIENT_FAILURE;
-  }
+  Failure LastFailure() const override { return failure_; }
 
  private:
+  using Stub = v1::AuthorityService::Stub;
+
+  Error TooLarge() {
+    failure_ = Failure::kLasting;
+    return {Code::kUnavailable, "its reply is too large", "check the address"};
+  }
+
+  Status Check(const grpc::Status& status) {
+    if (status.ok()) return {};
+    Error error = Shortened(FromGrpcStatus(status));
+    if (IsTooLarge(error)) return TooLarge();
+    // This is what gRPC makes of a server that dies during a call. An authority never sends it.
+    if (status.error_code() == grpc::UNKNOWN) error.code = Code::kUnavailable;
+    const bool passing = error.code == Code::kUnavailable || error.code == Code::kOverloaded;
+    failure_ = passing ? Failure::kPassing : Failure::kLasting;
+    if (channel_->GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_TRANSIENT_FAILURE) {
+      failure_ = Failure::kNoConnection;
+    }
+    return error;
+  }
+
+  template <typename Request, typename Response>
+  Result<Bytes> Sealed(grpc::Status (Stub::*call)(grpc::ClientContext*, const Request&, Response*),
+                       grpc::ClientContext& context, trust::SignedRequest request) {
+    Response reply;
+    NOMEN_TRY(Check((stub_.*call)(&context, ToProto<Request>(request), &reply)));
+    return Bytes(reply.sealed_reply().begin(), reply.sealed_reply().end());
+  }
+
+  Result<Bytes> GetRevocations(grpc::ClientContext& context) {
+    const auto stream = stub_.GetRevocations(&context, {});
+    Bytes list;
+    bool too_large = false;
+    for (v1::GetRevocationsResponse piece; stream->Read(&piece);) {
+      too_large = too_large || piece.chunk().size() > RevocationList::kMaxSize - list.size();
+      if (too_large) {
+        context.TryCancel();
+      } else {
+        list.insert(list.end(), piece.chunk().begin(), piece.chunk().end());
+      }
+    }
+    const grpc::Status status = stream->Finish();
+    if (too_large) return TooLarge();
+    NOMEN_TRY(Check(status));
+    return list;
+  }
+
   const std::shared_ptr<grpc::Channel> channel_;
-  v1::AuthorityService::Stub stub_;
+  Stub stub_;
   const bool verified_;
+  Failure failure_ = Failure::kLasting;
 };
 
 std::string ToPem(ByteView der) { return Armor("CERTIFICATE", der); }
@@ -146,6 +194,8 @@ class Linked final : public Online {
                  GenerateSigningKey(ibe::ParamsOf(set).signatures, random));
     return key.Serialize();
   }
+
+  Result<const authn::Prover*> GetProver() const override { return &authn::LinkedProver(); }
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
-// All that a client needs of gRPC, protobuf, NTL and GMP. Loading those costs more than encrypting
-// a small file, so `nomen` keeps them in a module that it opens only when a command goes online.
+// All that a client needs of gRPC, protobuf, NTL, GMP and libcurl. Loading those costs more than
+// encrypting a small file, so `nomen` keeps them in a module that it opens only to go online.
 
 #ifndef NOMEN_CLIENT_RPC_ONLINE_H_
 #define NOMEN_CLIENT_RPC_ONLINE_H_
@@ -10,6 +10,7 @@
 #include <span>
 #include <string_view>
 
+#include "client/authn/prover.h"
 #include "core/base/secret.h"
 #include "core/symmetric/random.h"
 #include "core/trust/address.h"
@@ -21,8 +22,16 @@ namespace nomen::rpc {
 
 using Deadline = std::chrono::steady_clock::time_point;
 
-// The calls of authority.proto. Each gives one `bytes` field.
-enum class Method { kGetBundle, kEnroll, kGetKeys };
+// The calls of authority.proto. Each gives one `bytes` field, or a stream of them joined.
+enum class Method { kGetBundle, kEnroll, kGetKeys, kGetRevocations, kGetHistory };
+
+enum class Failure {
+  // gRPC reports only the last failure among a host's IP addresses, so a failed handshake cannot be
+  // told from the other causes.
+  kNoConnection,
+  kPassing,  // The server cannot serve now, or the call was cut off.
+  kLasting,  // Asking again would only bring the same.
+};
 
 // What the server's certificate must chain to, and the name that it must hold.
 struct TlsTrust {
@@ -34,12 +43,14 @@ class Channel {
  public:
   virtual ~Channel() = default;
 
-  // One try. kGetBundle takes an empty request.
+  // False if it is still trying to connect at the deadline.
+  virtual bool AwaitConnection(Deadline deadline) = 0;
+
+  // One try. kGetBundle and kGetRevocations take an empty request.
   virtual Result<Bytes> Call(Method method, trust::SignedRequest request, Deadline deadline) = 0;
 
-  // Whether the last call failed for want of a connection. gRPC reports only the last failure among
-  // a host's IP addresses, so a failed handshake cannot be told from the other causes.
-  virtual bool FailedToConnect() const = 0;
+  // Why the last call failed.
+  virtual Failure LastFailure() const = 0;
 };
 
 // Thread-safe.
@@ -54,6 +65,8 @@ class Online {
 
   // As falcon::PrivateKey::Parse takes it.
   virtual Result<SecretBytes> NewDeviceKey(ParameterSet set, Random& random) const = 0;
+
+  virtual Result<const authn::Prover*> GetProver() const = 0;
 };
 
 // The real one, for programs that link those libraries.

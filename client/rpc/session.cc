@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "core/base/check.h"
-#include "core/trust/enrolment.h"
 
 namespace nomen::rpc {
 namespace {
@@ -24,9 +23,10 @@ Result<Bundle> AuthenticBundle(ByteView reply, const Fingerprint& expected) {
   return bundle;
 }
 
-// A replica may lag, so an old bundle is a reason to try elsewhere or later.
-Status CheckNotOlder(const Bundle& bundle, const Bundle& floor) {
-  const Status status = bundle.MayReplace(floor);
+// A replica may lag, so an old document is a reason to try elsewhere or later.
+template <typename Document>
+Status CheckNotOlder(const Document& document, const Document& floor) {
+  const Status status = document.MayReplace(floor);
   if (status.ok()) return {};
   return Error(Code::kUnavailable, status.error().message,
                "try again later; if it lasts, tell the authority's operator");
@@ -62,7 +62,7 @@ bool Session::LearnNewAnchors() {
   for (const trust::Address& address : addresses) {
     const Deadline now = Deadline::clock::now();
     const Network share{network_.online, network_.random, now + (network_.deadline - now) / left--};
-    const Result<Bytes> reply = Connection(share, address).Call(Method::kGetBundle);
+    const Result<Bytes> reply = Connection(share, address).CallOnce(Method::kGetBundle);
     if (reply.ok() && Adopt(*reply).ok() && bundle_.serial() > anchors_serial_) {
       connection_ = std::make_unique<Connection>(network_, bundle_, address);
       return true;
@@ -87,10 +87,32 @@ Status Session::CatchUp(const trust::Standing& standing) {
   return standing.bundle_serial > bundle_.serial() ? RefreshBundle() : Status();
 }
 
-Result<trust::Standing> Session::Enroll(const trust::Invite& invite,
-                                        const falcon::PrivateKey& device_key) {
-  NOMEN_ASSIGN(const trust::PendingEnrolment pending,
-               trust::PendingEnrolment::ByInvite(bundle_, invite, device_key, network_.random));
+Result<RevocationList> Session::GetRevocations(const std::optional<RevocationList>& floor) {
+  std::optional<RevocationList> list;
+  NOMEN_TRY(Call(Method::kGetRevocations, {}, [&](ByteView reply) -> Status {
+    Result<RevocationList> sent = RevocationList::ParseBinary(reply);
+    if (!sent.ok() || sent->fingerprint() != bundle_.fingerprint()) {
+      return Error(Code::kUnavailable,
+                   "it sent no valid revocation list: " +
+                       (sent.ok() ? "that is another authority's" : sent.error().message),
+                   "tell the authority's operator");
+    }
+    if (floor.has_value()) NOMEN_TRY(CheckNotOlder(*sent, *floor));
+    list = *std::move(sent);
+    return {};
+  }));
+  return *std::move(list);
+}
+
+Result<trust::HistoryPage> Session::GetHistory(ByteView cursor,
+                                               const falcon::PrivateKey& device_key) {
+  NOMEN_ASSIGN(const trust::PendingHistoryRequest pending,
+               trust::PendingHistoryRequest::Sign(bundle_, cursor, device_key, network_.random));
+  NOMEN_ASSIGN(const Bytes reply, Call(Method::kGetHistory, pending.request()));
+  return pending.OpenReply(reply);
+}
+
+Result<trust::Standing> Session::Enroll(const trust::PendingEnrolment& pending) {
   NOMEN_ASSIGN(const Bytes reply, Call(Method::kEnroll, pending.request()));
   NOMEN_ASSIGN(trust::Standing standing, pending.OpenReply(reply));
   NOMEN_TRY(CatchUp(standing));

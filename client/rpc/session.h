@@ -10,9 +10,11 @@
 
 #include "client/rpc/connection.h"
 #include "core/falcon/falcon.h"
-#include "core/trust/invite.h"
+#include "core/trust/enrolment.h"
+#include "core/trust/history.h"
 #include "core/trust/key_request.h"
 #include "nomen/bundle.h"
+#include "nomen/revocations.h"
 
 namespace nomen::rpc {
 
@@ -34,10 +36,16 @@ class Session {
                                       const std::optional<Bundle>& floor);
 
   const Bundle& bundle() const { return bundle_; }
+  const Network& network() const { return network_; }
   Status RefreshBundle();
 
+  // It takes none that is older than `floor`.
+  Result<RevocationList> GetRevocations(const std::optional<RevocationList>& floor);
+
+  Result<trust::HistoryPage> GetHistory(ByteView cursor, const falcon::PrivateKey& device_key);
+
   // After these, bundle() is at least as new as the standing says.
-  Result<trust::Standing> Enroll(const trust::Invite& invite, const falcon::PrivateKey& device_key);
+  Result<trust::Standing> Enroll(const trust::PendingEnrolment& pending);
   Result<trust::KeyReply> GetKeys(trust::Wanted wanted, const falcon::PrivateKey& device_key);
 
  private:

@@ -1,7 +1,7 @@
 nomen_library(nomen_test_daemon SOURCES daemon.cc PUBLIC nomen_test_support)
 
-nomen_test(keyring_test SOURCES agent_test.cc keyring_test.cc
-  PRIVATE nomen_agent nomen_test_authority_keys nomen_test_messages)
+nomen_test(keyring_test SOURCES agent_test.cc keyring_test.cc vault_test.cc
+  PRIVATE nomen_agent nomen_seal nomen_test_authority_keys nomen_test_messages)
 
 nomen_test(client_test SOURCES client_test.cc
   PRIVATE nomen_client nomen_test_daemon nomen_test_messages)

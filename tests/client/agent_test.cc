@@ -10,8 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "client/rpc/errors.h"
 #include "core/base/check.h"
 #include "core/trust/enrolment.h"
+#include "core/trust/revocation_contents.h"
 #include "tests/support/authority_keys.h"
 #include "tests/support/messages.h"
 
@@ -42,21 +44,36 @@ class FakeAuthority final : public Online {
     struct Line final : Channel {
       Result<Bytes> Call(Method method, trust::SignedRequest request, Deadline) override {
         if (rejected) return Error(Code::kUnavailable, "handshake failed");
-        return answer(method, request);
+        Result<Bytes> reply = answer(method, request);
+        passing = IsOutage(reply.code());
+        return reply;
       }
-      bool FailedToConnect() const override { return rejected; }
+      bool AwaitConnection(Deadline) override { return !silent; }
+      Failure LastFailure() const override {
+        if (rejected) return Failure::kNoConnection;
+        return passing ? Failure::kPassing : Failure::kLasting;
+      }
       bool rejected = false;
+      bool silent = false;
+      bool passing = false;
       std::function<Result<Bytes>(Method, trust::SignedRequest)> answer;
     };
     auto line = std::make_unique<Line>();
     line->rejected = tls.has_value() && tls->name != bundle.contents().tls_name;
+    line->silent = address.host() == silent_host;
     line->answer = [this, host = address.host(), verified = tls.has_value()](
                        Method method, trust::SignedRequest request) -> Result<Bytes> {
-      constexpr const char* kNames[] = {" GetBundle", " Enroll", " GetKeys"};
+      constexpr const char* kNames[] = {" GetBundle", " Enroll", " GetKeys", " GetRevocations",
+                                        " GetHistory"};
       calls.push_back(host + kNames[static_cast<int>(method)] + (verified ? "" : " unverified"));
       if (fault) NOMEN_TRY(fault(calls.back()));
       if (method == Method::kEnroll) return Enroll(request);
       if (method == Method::kGetKeys) return GetKeys(request);
+      if (method == Method::kGetHistory) return GetHistory(request);
+      if (method == Method::kGetRevocations) {
+        const ByteView bytes = (lists.contains(host) ? lists.at(host) : list).bytes();
+        return Bytes(bytes.begin(), bytes.end());
+      }
       const ByteView bytes = (served.contains(host) ? served.at(host) : bundle).bytes();
       return Bytes(bytes.begin(), bytes.end());
     };
@@ -67,11 +84,27 @@ class FakeAuthority final : public Online {
     return test::DeviceKey("device").Serialize();
   }
 
+  Result<const authn::Prover*> GetProver() const override {
+    return Error(Code::kFailed, "this fake takes only invites");
+  }
+
+  void Revoke(const std::string& device) {
+    trust::RevocationContents contents = list.contents();
+    contents.devices.push_back(trust::DeviceIdOf(test::DeviceKey(device).public_key()).bytes);
+    ++contents.serial;
+    list = Must(trust::SignRevocations(contents, keys.root_key(), random));
+  }
+
   mutable test::SeededRandom random{"authority"};
   test::AuthorityKeys keys;
   Bundle bundle = keys.bundle();
   trust::Invite invite = Must(trust::Invite::Generate(Must(trust::Address::Parse("first.test:1")),
                                                       bundle.fingerprint(), random));
+  RevocationList list = Must(trust::SignRevocations(
+      {.serial = 1, .refresh_by = bundle.refresh_by()}, keys.root_key(), random));
+  std::vector<trust::GrantedName> grants;
+  std::vector<trust::HistoryPage> history;  // A cursor is the number of a page.
+  Time now = test::kAuthorityStart;
   uint32_t first_generation = 1;
   std::string first_period = "2026-W02";
   std::string last_period = "2026-W02";
@@ -79,15 +112,19 @@ class FakeAuthority final : public Online {
   mutable std::vector<std::string> calls;
   mutable std::vector<size_t> keys_asked;
   std::function<Status(const std::string& call)> fault;
-  std::map<std::string, Bundle> served;  // By host, where that is not `bundle`.
+  std::map<std::string, Bundle> served;         // By host, where that is not `bundle`.
+  std::map<std::string, RevocationList> lists;  // Likewise.
+  std::string silent_host;
   std::string endorsed_device = "device";
   std::string endorsed_name = kBob;
   bool wrong_keys = false;
 
  private:
-  trust::Standing StandingOf(bool endorse) const {
-    trust::Standing standing{test::kAuthorityStart, bundle.serial(), first_generation,
-                             When(first_period), When(last_period)};
+  trust::Standing StandingOf(bool endorse, bool with_grants = true) const {
+    trust::Standing standing{now, bundle.serial(), first_generation, When(first_period),
+                             When(last_period)};
+    standing.revocations_serial = list.serial();
+    if (with_grants) standing.grants = grants;
     if (!endorse) return standing;
     const trust::Endorsement endorsement = Must(trust::Endorsement::Sign(
         bundle, keys.endorsement_key(bundle.contents().current().number),
@@ -113,7 +150,16 @@ class FakeAuthority final : public Online {
       secrets.push_back(keys.Extract(period, wrong_keys ? Name("other") : identity, generation));
     }
     keys_asked.push_back(secrets.size());
-    return request.SealReply(StandingOf(request.wanted().endorsement), secrets, random);
+    return request.SealReply(StandingOf(request.wanted().endorsement, secrets.empty()), secrets,
+                             random);
+  }
+
+  Result<Bytes> GetHistory(trust::SignedRequest signed_request) const {
+    const trust::HistoryRequest request =
+        Must(Must(trust::Unverified<trust::HistoryRequest>::Parse(bundle, signed_request))
+                 .Verify(test::DeviceKey("device").public_key()));
+    return request.SealReply(history.at(request.cursor().empty() ? 0 : request.cursor()[0]),
+                             random);
   }
 };
 
@@ -126,19 +172,22 @@ class AgentTest : public testing::Test {
     authority_.bundle = authority_.keys.Sign(contents);
   }
 
-  Agent agent(Timeout timeout = Timeout::max()) { return {home_, authority_, random_, timeout}; }
+  Agent agent(Timeout timeout = Timeout::max()) {
+    return {home_, authority_, random_, timeout,
+            [this](const Error& error) { warnings_.push_back(error.message); }};
+  }
 
   void Enroll() {
     Must(agent().Enroll(authority_.invite));
     authority_.calls.clear();
   }
 
-  Result<Opened> Decrypt(const CraftedMessage& crafted) {
+  Result<Decrypted> Decrypt(const CraftedMessage& crafted) {
     const std::string message = crafted.With("hello");
     BytesSource source(AsBytes(message));
     Bytes plaintext;
     BytesSink sink(plaintext);
-    Result<Opened> opened = agent().Decrypt(source, sink, {});
+    Result<Decrypted> opened = agent().Decrypt(source, sink, {});
     EXPECT_EQ(AsText(plaintext), opened.ok() ? "hello" : "");
     return opened;
   }
@@ -153,6 +202,7 @@ class AgentTest : public testing::Test {
   uint64_t HeldSerial() { return Must(home_.GetBundle(id_)).serial(); }
 
   FakeAuthority authority_;
+  std::vector<std::string> warnings_;
   const Fingerprint id_ = authority_.bundle.fingerprint();
   const Enrolment bob_{id_, Name(kBob)};
   test::SeededRandom random_{"agent"};
@@ -163,7 +213,7 @@ TEST_F(AgentTest, AsksOnlyForTheBundleBeforeItCanVerifyTheServer) {
   EXPECT_EQ(Must(agent().Enroll(authority_.invite)).new_keys, 1U);
   EXPECT_THAT(authority_.calls,
               ElementsAre("first.test GetBundle unverified", "first.test GetBundle",
-                          "first.test Enroll", "first.test GetKeys"));
+                          "first.test Enroll", "first.test GetKeys", "first.test GetRevocations"));
 }
 
 TEST_F(AgentTest, TakesNoVerdictOrAdviceFromAnUnverifiedServer) {
@@ -179,7 +229,8 @@ TEST_F(AgentTest, HasStoredTheDeviceKeyBeforeItSendsTheInvite) {
   size_t stored_size = 0;
   authority_.fault = [&](const std::string& call) -> Status {
     if (!call.ends_with("Enroll")) return {};
-    stored_size = Must(home_.BeginEnrolment(authority_.invite, SecretBytes())).size();
+    stored_size =
+        Must(home_.BeginEnrolment(id_, keyring::TagOf(authority_.invite), SecretBytes())).size();
     return Error(Code::kRefused, "the invite has expired");
   };
   EXPECT_EQ(agent().Enroll(authority_.invite).code(), Code::kRefused);
@@ -203,7 +254,7 @@ TEST_F(AgentTest, StoresNoKeyThatFailsItsCheck) {
   authority_.wrong_keys = true;
   const Result<Fetched> enrolled = agent().Enroll(authority_.invite);
   ASSERT_EQ(enrolled.code(), Code::kFailed);
-  EXPECT_THAT(enrolled.error().message, HasSubstr("enrolled as bob@example.com, but got no keys"));
+  EXPECT_THAT(enrolled.error().message, HasSubstr("enrolled as bob@example.com, but cannot fetch"));
   EXPECT_EQ(Decrypt(CraftedMessage(authority_.bundle, "2026-W02").To(kBob)).code(), Code::kFailed);
   EXPECT_THAT(Must(home_.ListKeys(id_)), IsEmpty());
 }
@@ -220,7 +271,8 @@ TEST_F(AgentTest, PassesOverAnAddressThatServesAnOlderBundle) {
   authority_.served.emplace("first.test", authority_.keys.bundle());
   authority_.bundle = authority_.keys.Sign(authority_.bundle.contents());
   EXPECT_EQ(Must(agent().Refresh(id_)).outcome, keyring::Trusted::kUpdated);
-  EXPECT_THAT(authority_.calls, ElementsAre("first.test GetBundle", "second.test GetBundle"));
+  EXPECT_THAT(authority_.calls, ElementsAre("first.test GetBundle", "second.test GetBundle",
+                                            "second.test GetRevocations"));
 
   authority_.served.emplace("second.test", authority_.keys.bundle());
   const Result<Refreshed> refreshed = agent().Refresh(id_);
@@ -233,8 +285,8 @@ TEST_F(AgentTest, FollowsAChangeOfCertificate) {
   Enroll();
   ChangeCertificate("a.test");
   EXPECT_EQ(Must(agent().Refresh(id_)).outcome, keyring::Trusted::kUpdated);
-  EXPECT_THAT(authority_.calls,
-              ElementsAre("first.test GetBundle unverified", "first.test GetBundle"));
+  EXPECT_THAT(authority_.calls, ElementsAre("first.test GetBundle unverified",
+                                            "first.test GetBundle", "first.test GetRevocations"));
 
   ChangeCertificate("b.test");
   EXPECT_TRUE(IsOk(agent().Fetch(bob_, {})));
@@ -286,7 +338,7 @@ TEST_F(AgentTest, RetriesOverloadUntilItsDeadlineAndARefusalNever) {
     return authority_.calls.size() <= 3 ? Error(Code::kOverloaded, "busy") : Status();
   };
   EXPECT_TRUE(IsOk(agent().Refresh(id_)));
-  EXPECT_EQ(authority_.calls.size(), 4U);
+  EXPECT_EQ(authority_.calls.size(), 5U);
 
   authority_.fault = [](const std::string&) { return Error(Code::kOverloaded, "busy"); };
   const Result<Refreshed> refreshed = agent(Timeout(120)).Refresh(id_);
@@ -310,7 +362,7 @@ TEST_F(AgentTest, RefreshesTheBundleForAMessageOfANewerGeneration) {
   EXPECT_EQ(HeldSerial(), authority_.bundle.serial());
 
   message.generation = 3;
-  const Result<Opened> opened = Decrypt(message);
+  const Result<Decrypted> opened = Decrypt(message);
   ASSERT_EQ(opened.code(), Code::kNoKey);
   EXPECT_THAT(opened.error().message, AllOf(HasSubstr("no key for bob@example.com in 2026-W02"),
                                             HasSubstr("no generation 3")));
@@ -361,20 +413,130 @@ TEST_F(AgentTest, SplitsALongPrefetchAndAsksForNothingTwice) {
   EXPECT_THAT(authority_.keys_asked, ElementsAre(256, 44, 0, 0, 1));
 }
 
-TEST_F(AgentTest, FetchesOnlyWhenItMayBeARecipient) {
+TEST_F(AgentTest, AsksForNoKeyThatCannotBeARecipients) {
   Enroll();
+  authority_.keys_asked.clear();
   const auto message = [&](const char* period) {
     return CraftedMessage(authority_.bundle, period);
   };
   EXPECT_TRUE(IsOk(Decrypt(message("2026-W02").To(kBob))));
+  EXPECT_THAT(authority_.calls, IsEmpty());
+
+  // It only asks whether there is a new grant.
   EXPECT_EQ(Decrypt(message("2026-W03").To("carol")).code(), Code::kNoKey);
   EXPECT_EQ(Decrypt(message("2026-W02").Hidden("carol")).code(), Code::kNoKey);
-  EXPECT_THAT(authority_.calls, IsEmpty());
+  EXPECT_THAT(authority_.keys_asked, ElementsAre(0, 0));
 
   EXPECT_TRUE(IsOk(Decrypt(message("2026-W03").Hidden("carol").Hidden(kBob))));
   EXPECT_THAT(Decrypt(message("2026-W04").Hidden("carol")).error().message,
               HasSubstr("enrolled only as bob@example.com"));
-  EXPECT_THAT(authority_.calls, AllOf(testing::SizeIs(2), Each("first.test GetKeys")));
+  EXPECT_THAT(authority_.keys_asked, ElementsAre(0, 0, 1, 1, 0));
+  EXPECT_THAT(authority_.calls, Each("first.test GetKeys"));
+}
+
+TEST_F(AgentTest, LearnsOfAGrantWhenAMessageNeedsIt) {
+  Enroll();
+  authority_.grants = {{Name("later"), 1, When("2026-W09")}, {Name("team"), 1, When("2026-W02")}};
+  authority_.keys_asked.clear();
+  const auto hidden = [&](const char* period) {
+    return CraftedMessage(authority_.bundle, period).Hidden("team");
+  };
+  EXPECT_EQ(Must(Decrypt(hidden("2026-W02"))).identity, Name("team"));
+  EXPECT_THAT(authority_.keys_asked, ElementsAre(0, 1));
+  EXPECT_EQ(Must(home_.Devices(id_)).at(0).grants, authority_.grants);
+  EXPECT_TRUE(IsOk(Decrypt(CraftedMessage(authority_.bundle, "2026-W03").To("team"))));
+  EXPECT_THAT(authority_.keys_asked, ElementsAre(0, 1, 1));
+
+  const Fetched fetched = Must(agent().Fetch(bob_, {}));
+  ASSERT_EQ(fetched.granted.size(), 1U);
+  EXPECT_EQ(fetched.granted[0].held_keys, 1U);
+  authority_.grants.clear();
+  Must(agent().Fetch(bob_, {}));
+  EXPECT_THAT(Must(home_.Devices(id_)).at(0).grants, IsEmpty());
+}
+
+TEST_F(AgentTest, FetchesTheListOnlyWhenItHasChanged) {
+  Enroll();
+  EXPECT_EQ(Must(agent().Fetch(bob_, {})).documents.revocations, keyring::Trusted::kUnchanged);
+  EXPECT_THAT(authority_.calls, Each(Not(HasSubstr("GetRevocations"))));
+  authority_.Revoke("stolen");
+  EXPECT_EQ(Must(agent().Fetch(bob_, {})).documents.revocations, keyring::Trusted::kUpdated);
+
+  authority_.Revoke("lost");
+  Must(Decrypt(CraftedMessage(authority_.bundle, "2026-W03").To(kBob)));
+  EXPECT_EQ(Must(home_.FindRevocations(id_))->contents().devices.size(), 2U);
+}
+
+TEST_F(AgentTest, TakesNoListThatIsOlderOrAnotherAuthoritys) {
+  const RevocationList older = authority_.list;
+  authority_.Revoke("stolen");
+  Enroll();
+  authority_.lists.emplace("first.test", older);
+  EXPECT_TRUE(IsOk(agent().Refresh(id_)));
+  EXPECT_EQ(authority_.calls.back(), "second.test GetRevocations");
+
+  authority_.lists.emplace("second.test", Must(trust::SignRevocations(
+                                              {.serial = 9, .refresh_by = older.refresh_by()},
+                                              test::AuthorityKeys::Shared().root_key(), random_)));
+  const Result<Refreshed> refreshed = agent().Refresh(id_);
+  ASSERT_EQ(refreshed.code(), Code::kUnavailable);
+  EXPECT_THAT(refreshed.error().message, AllOf(HasSubstr("older"), HasSubstr("another authority")));
+  EXPECT_EQ(Must(home_.FindRevocations(id_))->serial(), authority_.list.serial());
+}
+
+TEST_F(AgentTest, ARefusedDeviceStillLearnsTheListAndStopsSigning) {
+  Enroll();
+  EXPECT_TRUE(IsOk(home_.GetSigner(id_, bob_.identity)));
+  authority_.Revoke("device");
+  authority_.fault = [](const std::string& call) {
+    return call.ends_with("GetKeys") ? Error(Code::kRefused, "revoked") : Status();
+  };
+  EXPECT_EQ(agent().Fetch(bob_, {}).code(), Code::kRefused);
+  EXPECT_EQ(agent().GetSigner(bob_, authority_.now).code(), Code::kRefused);
+}
+
+TEST_F(AgentTest, GoesOnlineToSignOnlyForAMissingEndorsement) {
+  Enroll();
+  EXPECT_EQ(Must(agent().GetSigner(bob_, authority_.now)).endorsed(), When("2026-W02"));
+  EXPECT_THAT(authority_.calls, IsEmpty());
+
+  authority_.now = When("2026-W03").start();
+  authority_.last_period = "2026-W03";
+  authority_.fault = [](const std::string&) { return Error(Code::kUnavailable, "down"); };
+  EXPECT_EQ(Must(agent(Timeout(1)).GetSigner(bob_, authority_.now)).endorsed(), When("2026-W02"));
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("signing as endorsed in 2026-W02")));
+
+  authority_.fault = [](const std::string&) { return Error(Code::kRefused, "revoked"); };
+  EXPECT_EQ(agent().GetSigner(bob_, authority_.now).code(), Code::kRefused);
+
+  authority_.fault = nullptr;
+  EXPECT_EQ(Must(agent().GetSigner(bob_, authority_.now)).endorsed(), When("2026-W03"));
+  EXPECT_EQ(Must(home_.GetSigner(id_, bob_.identity)).endorsed(), When("2026-W03"));
+}
+
+TEST_F(AgentTest, JoinsThePagesOfAHistoryInOrderOfTime) {
+  Enroll();
+  const trust::HistoryEntry earlier{authority_.now, "earlier"};
+  const trust::HistoryEntry next{authority_.now, "in the same second"};
+  const trust::HistoryEntry later{authority_.now + std::chrono::hours(1), "later"};
+  authority_.history = {{{next, earlier}, {1}}, {{}, {2}}, {{later}}};
+  EXPECT_THAT(Must(agent().History(bob_)), ElementsAre(earlier, next, later));
+}
+
+TEST_F(AgentTest, WaitsOutAnOutageOfEveryReplica) {
+  Enroll();
+  authority_.fault = [this](const std::string&) {
+    return authority_.calls.size() <= 6 ? Error(Code::kUnavailable, "no store") : Status();
+  };
+  EXPECT_TRUE(IsOk(Decrypt(CraftedMessage(authority_.bundle, "2026-W03").To(kBob))));
+  EXPECT_EQ(authority_.calls.size(), 7U);
+}
+
+TEST_F(AgentTest, PassesOverAnAddressThatIsSlowToConnect) {
+  Enroll();
+  authority_.silent_host = "first.test";
+  EXPECT_TRUE(IsOk(agent().Fetch(bob_, {})));
+  EXPECT_THAT(authority_.calls, ElementsAre("second.test GetBundle", "second.test GetKeys"));
 }
 
 }  // namespace

@@ -130,7 +130,10 @@ class LosesEnrolmentReplies final : public rpc::Online {
       if (method != rpc::Method::kEnroll || !reply.ok()) return reply;
       return Error(Code::kUnavailable, "the reply was lost");
     }
-    bool FailedToConnect() const override { return real->FailedToConnect(); }
+    bool AwaitConnection(rpc::Deadline deadline) override {
+      return real->AwaitConnection(deadline);
+    }
+    rpc::Failure LastFailure() const override { return rpc::Failure::kLasting; }
     std::unique_ptr<rpc::Channel> real;
   };
 
@@ -144,6 +147,10 @@ class LosesEnrolmentReplies final : public rpc::Online {
 
   Result<SecretBytes> NewDeviceKey(ParameterSet set, Random& random) const override {
     return rpc::LinkedOnline().NewDeviceKey(set, random);
+  }
+
+  Result<const authn::Prover*> GetProver() const override {
+    return rpc::LinkedOnline().GetProver();
   }
 };
 

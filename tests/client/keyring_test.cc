@@ -42,8 +42,13 @@ void AddKey(const Keyring& keyring, const char* name, const Period& period = Whe
   Must(keyring.home().AddKeys(authority.bundle().fingerprint(), {&key, 1}));
 }
 
-Device DeviceOf(const char* name, const InviteTag& invite = {}) {
-  return {Name(name), invite, SecretBytes(AsBytes("key")), {1, 2, 3}, std::nullopt};
+// The tag doubles as the device's id.
+Device DeviceOf(const char* name, const ProofTag& tag = {}) {
+  return {.identity = Name(name), .id = {tag}, .endorsement = {1, 2, 3}, .tag = tag};
+}
+
+Status Enrol(const Keyring& keyring, const char* name, const ProofTag& tag = {}) {
+  return keyring.home().FinishEnrolment(Id(), DeviceOf(name, tag), SecretBytes(AsBytes("key")));
 }
 
 std::string MessageTo(const char* name, const char* period = kPeriod) {
@@ -80,7 +85,7 @@ TEST(KeyringDirectory, IsRefusedIfOthersCanWriteToIt) {
     const Result<Bundle> bundle = keyring.home().GetBundle(Id());
     ASSERT_EQ(bundle.code(), Code::kFailed);
     EXPECT_THAT(bundle.error().hint, HasSubstr("chmod go-w"));
-    EXPECT_EQ(keyring.home().FinishEnrolment(Id(), DeviceOf(kBob)).code(), Code::kFailed);
+    EXPECT_EQ(Enrol(keyring, kBob).code(), Code::kFailed);
   }
   ASSERT_EQ(chmod((scratch / "home").c_str(), 0755), 0);
   EXPECT_EQ(Must(keyring.Authorities()).size(), 1U);
@@ -138,7 +143,7 @@ TEST_P(AnyKeyring, HoldsSeveralAuthoritiesAndIdentities) {
   Must(keyring_.Trust(other.bundle()));
   for (const char* name : {"carol", kBob}) {
     AddKey(keyring_, name);
-    Must(keyring_.home().FinishEnrolment(Id(), DeviceOf(name)));
+    Must(Enrol(keyring_, name));
   }
   AddKey(keyring_, kBob, When(kPeriod), other);
   EXPECT_EQ(Must(keyring_.Authorities()).size(), 2U);
@@ -173,9 +178,9 @@ TEST_P(AnyKeyring, NamesTheIdentityPeriodAndAuthorityThatItLacks) {
   EXPECT_THAT(WhyNoKey(keyring_, message), AllOf(names_them, HasSubstr("nomen enroll")));
   Must(keyring_.Trust(Authority().bundle()));
   EXPECT_THAT(WhyNoKey(keyring_, message), AllOf(names_them, HasSubstr("not enrolled there")));
-  Must(keyring_.home().FinishEnrolment(Id(), DeviceOf("carol")));
+  Must(Enrol(keyring_, "carol"));
   EXPECT_THAT(WhyNoKey(keyring_, message), AllOf(names_them, HasSubstr("only as carol")));
-  Must(keyring_.home().FinishEnrolment(Id(), DeviceOf(kBob)));
+  Must(Enrol(keyring_, kBob));
   AddKey(keyring_, kBob, When("2026-W03"));
   EXPECT_THAT(WhyNoKey(keyring_, message),
               AllOf(names_them, HasSubstr("nomen fetch --period 2026-W02")));
@@ -197,20 +202,21 @@ TEST_P(AnyKeyring, SendsOneDeviceKeyWithOneInvite) {
   const trust::Invite invite = Must(trust::Invite::Generate(address, Id(), random));
   const trust::Invite another = Must(trust::Invite::Generate(address, Id(), random));
   const auto begin = [&](const trust::Invite& with, std::string_view fresh) {
-    const SecretBytes key = Must(keyring_.home().BeginEnrolment(with, SecretBytes(AsBytes(fresh))));
+    const SecretBytes key =
+        Must(keyring_.home().BeginEnrolment(Id(), TagOf(with), SecretBytes(AsBytes(fresh))));
     return std::string(AsText(key.Expose()));
   };
   EXPECT_EQ(begin(invite, "key"), "key");
   EXPECT_EQ(begin(another, "second"), "second");
   EXPECT_EQ(begin(invite, "third"), "key");
   EXPECT_TRUE(Must(keyring_.Authorities()).empty());
-  Must(keyring_.home().FinishEnrolment(Id(), DeviceOf(kBob, TagOf(invite))));
+  Must(Enrol(keyring_, kBob, TagOf(invite)));
   EXPECT_EQ(begin(invite, "fourth"), "key");
 
   // A fetch that began before a new enrolment must not bring the old device back.
-  Must(keyring_.home().FinishEnrolment(Id(), DeviceOf(kBob, TagOf(another))));
+  Must(Enrol(keyring_, kBob, TagOf(another)));
   Must(keyring_.home().UpdateDevice(Id(), DeviceOf(kBob, TagOf(invite))));
-  EXPECT_EQ(Must(keyring_.home().Devices(Id())).at(0).invite, TagOf(another));
+  EXPECT_EQ(Must(keyring_.home().Devices(Id())).at(0).tag, TagOf(another));
 }
 
 TEST_P(AnyKeyring, IsSharedByThreads) {
@@ -242,7 +248,7 @@ class DirectoryKeyring : public testing::Test {
   DirectoryKeyring() {
     const mode_t before = umask(0);
     Must(keyring_.Trust(Authority().bundle()));
-    Must(keyring_.home().FinishEnrolment(Id(), DeviceOf(kBob)));
+    Must(Enrol(keyring_, kBob));
     AddKey(keyring_, kBob);
     umask(before);
   }
@@ -267,17 +273,18 @@ class DirectoryKeyring : public testing::Test {
 };
 
 // As docs/formats/keyring.md has it.
-std::string Record(const std::string& name, ByteView body, uint8_t seal = 0) {
+std::string Record(const std::string& name, ByteView body, ByteView secret = {}, uint8_t seal = 0) {
+  const Bytes fields = Encoder().Bytes32(body).U8(seal).Bytes16(secret).ToBytes();
   const Digest512 checksum =
-      Sha512({Encoder().Literal("nomen/v1/keyring").Text8(name).U8(seal).Fixed(body).view()});
+      Sha512({Encoder().Literal("nomen/v1/keyring").Text8(name).Fixed(fields).view()});
   Encoder file;
-  file.Literal("nomen/v1/keyring").U8(seal).Bytes32(body).Fixed(ByteView(checksum).first(32));
+  file.Literal("nomen/v1/keyring").Fixed(fields).Fixed(ByteView(checksum).first(32));
   return std::string(AsText(file.view()));
 }
 
 std::string KeyRecord(const std::string& name, const char* period) {
   const SecretBytes secret = Authority().Extract(When(period), Name(kBob));
-  return Record(name, Encoder().Text8(kBob).Bytes16(secret.Expose()).view());
+  return Record(name, Encoder().Text8(kBob).view(), secret.Expose());
 }
 
 TEST_F(DirectoryKeyring, WritesTheDocumentedFilesForItsOwnerAlone) {
@@ -285,8 +292,10 @@ TEST_F(DirectoryKeyring, WritesTheDocumentedFilesForItsOwnerAlone) {
             Record(bundle_file_, Authority().bundle().bytes()));
   EXPECT_EQ(test::Contents(home_ / key_file_), KeyRecord(key_file_, kPeriod));
   Encoder device;
-  device.Text8(kBob).Fixed(Bytes(32)).Text16("key").Bytes16(Bytes{1, 2, 3}).U64(0);
-  EXPECT_EQ(test::Contents(home_ / device_file_), Record(device_file_, device.view()));
+  device.Text8(kBob).Fixed(Bytes(32)).Bytes16(Bytes{1, 2, 3}).U64(0).U8(1).Fixed(Bytes(32));
+  device.Text16("").Text16("").U64(0).U16(0);
+  EXPECT_EQ(test::Contents(home_ / device_file_),
+            Record(device_file_, device.view(), AsBytes("key")));
   for (const auto& entry : fs::recursive_directory_iterator(scratch_.path())) {
     EXPECT_EQ(entry.status().permissions(), fs::perms(entry.is_directory() ? 0700 : 0600)) << entry;
   }
@@ -351,7 +360,7 @@ TEST_F(DirectoryKeyring, TakesADamagedOrMisplacedKeyForAMissingOne) {
 TEST_F(DirectoryKeyring, LeavesAloneWhatALaterVersionWrote) {
   const ByteView body = Authority().bundle().bytes();
   for (const std::string& contents :
-       {Record(bundle_file_, body, 1), Record(bundle_file_, body).replace(7, 1, "2")}) {
+       {Record(bundle_file_, body, {}, 2), Record(bundle_file_, body).replace(7, 1, "2")}) {
     test::Save(home_ / bundle_file_, contents);
     EXPECT_THAT(keyring_.Authorities().error().hint, HasSubstr("newer version"));
     EXPECT_EQ(keyring_.Trust(Authority().bundle()).code(), Code::kFailed);

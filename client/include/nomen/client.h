@@ -4,7 +4,10 @@
 #define NOMEN_CLIENT_H_
 
 #include <chrono>
+#include <filesystem>
+#include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -14,6 +17,7 @@
 #include "nomen/keyring.h"
 #include "nomen/period.h"
 #include "nomen/result.h"
+#include "nomen/sign.h"
 #include "nomen/stream.h"
 
 namespace nomen {
@@ -25,12 +29,43 @@ inline constexpr Timeout kDefaultTimeout = std::chrono::seconds(30);
 struct FetchOptions {
   // With none: the present period, and each later one that the authority allows.
   std::vector<Period> periods = {};
-  // Whose keys, if not the enrolled identity's own.
+  // Whose keys, if not the enrolled identity's own. With neither this nor `periods`, the present
+  // key of every granted name is fetched too.
   std::optional<Identity> name = {};
 };
 
+// The files are PEM. They are read again whenever the enrolment may need renewing.
+struct CertificateOptions {
+  std::filesystem::path certificate;  // The client's, then any intermediates.
+  std::filesystem::path key = {};     // Not encrypted. Empty if it is in the same file.
+  std::optional<Identity> name = {};  // Which of its names, if the authority would take several.
+};
+
+struct SignInOptions {
+  // What a person must do. Every text is safe to print.
+  struct Prompt {
+    std::string url;
+    std::string code;
+    std::string url_with_code;  // May be empty.
+    std::chrono::seconds lasts;
+  };
+
+  std::function<void(const Prompt&)> prompt;  // Called once.
+  std::string issuer = {};                    // Its URL, if the bundle lists several.
+  std::filesystem::path ca_file = {};         // For the issuer's TLS. Empty: the system's.
+};
+
+// One of the authority's audit records. Escape the texts before they reach a terminal.
+struct AuditEntry {
+  Time time;
+  std::string event;
+  std::string device;  // The id of the one that acted, in hexadecimal, or empty.
+  std::vector<std::pair<std::string, std::string>> details;
+};
+
 // Cheap to copy, and thread-safe. Each call tries the authority's addresses in turn, waits out
-// overload within its timeout, and is safe to repeat. Besides the keyring's errors, any fails with
+// overload and outages within its timeout, and is safe to repeat. Besides the keyring's errors, any
+// fails with
 //   kUnavailable, kOverloaded   no address could serve in time
 //   kUnauthenticated            the other side is not that authority, or does not know this device
 //   kRefused, kTooEarly         the authority's policy forbids it, or the period has not started
@@ -38,24 +73,47 @@ class Client {
  public:
   explicit Client(Keyring keyring) : keyring_(std::move(keyring)) {}
 
-  // Fetches the bundle from HOST:PORT, and trusts it if it has this fingerprint.
+  // Fetches the bundle from HOST:PORT, and trusts it if it has this fingerprint. The
+  // revocation list comes with it.
   Result<Bundle> Trust(std::string_view address, const Fingerprint& fingerprint,
                        Timeout timeout = kDefaultTimeout);
 
-  // Brings the bundle of a trusted authority up to date. Fails with kInvalidInput for another.
+  // Brings the bundle and the revocation list of a trusted authority up to date. Fails with
+  // kInvalidInput for another.
   Result<Bundle> Refresh(const Fingerprint& authority, Timeout timeout = kDefaultTimeout);
 
   // Trusts the invite's authority, enrols a new device key, and fetches as Fetch does. After a
   // lost reply or a crash, call it again with the same invite. A malformed one is kInvalidInput.
   Result<Enrolment> Enroll(std::string_view invite, Timeout timeout = kDefaultTimeout);
 
-  // Refreshes the bundle and the device's endorsement, and fetches the keys that are not at hand.
+  // These enrol with a trusted authority, and fetch likewise. An earlier enrolment by the same name
+  // or account is renewed, and keeps its device key unless that is revoked. One by certificate also
+  // renews itself, in any call that goes online once the files hold a later certificate.
+  Result<Enrolment> EnrollByCertificate(const Fingerprint& authority,
+                                        const CertificateOptions& options,
+                                        Timeout timeout = kDefaultTimeout);
+  // Takes an OIDC ID token.
+  Result<Enrolment> EnrollByToken(const Fingerprint& authority, std::string_view token,
+                                  Timeout timeout = kDefaultTimeout);
+  // Gets one by the device flow. The time that a person takes does not count.
+  Result<Enrolment> SignIn(const Fingerprint& authority, const SignInOptions& options,
+                           Timeout timeout = kDefaultTimeout);
+
+  // Refreshes as above, renews the device's endorsement, and fetches the keys that are not at hand.
   // Fails with kNoKey if there is no such enrolment.
   Status Fetch(const Enrolment& enrolment, const FetchOptions& options = {},
                Timeout timeout = kDefaultTimeout);
 
-  // As Keyring::Decrypt, but fetches a missing key of an enrolled identity. It keeps that key if
-  // the keyring can be written.
+  // As Keyring::GetSigner, but fetches an endorsement if the one at hand is of a past period. If
+  // the authority cannot be reached, that one serves.
+  Result<Signer> GetSigner(const Enrolment& enrolment, Timeout timeout = kDefaultTimeout);
+
+  // What the authority has recorded of the identity, such as who fetched its keys. Oldest first.
+  Result<std::vector<AuditEntry>> Audit(const Enrolment& enrolment,
+                                        Timeout timeout = kDefaultTimeout);
+
+  // As Keyring::Decrypt, but fetches a missing key of an enrolled identity or a granted name. It
+  // keeps that key if the keyring can be written.
   Result<Decrypted> Decrypt(Source& message, Sink& plaintext, const DecryptOptions& options = {},
                             Timeout timeout = kDefaultTimeout);
 

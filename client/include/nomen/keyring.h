@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -54,6 +55,11 @@ class Keyring {
 
   // Gone with its last copy, device keys and all.
   static Keyring InMemory();
+
+  // Opens a sealed keyring with its passphrase or its token's PIN, for all its copies. Fails with
+  // kInvalidInput if that is wrong, as every call that needs a key does until this has succeeded.
+  // It does nothing to a keyring that has no seal.
+  Status Unseal(std::string_view secret);
 
   // Adds an authority, or takes a later bundle of a known one. Fails with kInvalidInput, and keeps
   // what it has, if the bundle is older than that.
