@@ -42,6 +42,10 @@ class Configured final : public authority::Verifier {
     return issuer->Verify(*jwt, now);
   }
 
+  bool Lacks(std::string_view issuer) const override {
+    return std::ranges::find(issuers_, issuer, &Issuer::url) == issuers_.end();
+  }
+
  private:
   const std::vector<CertificateAuthority> cas_;
   const std::vector<Issuer> issuers_;

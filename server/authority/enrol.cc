@@ -1,97 +1,103 @@
-// Enrolment: binding a device key to the identity that an invite was made for.
+// Enrolment: binding a device key to the identity that an invite, a certificate or a token proves.
 
+#include <functional>
 #include <optional>
 #include <utility>
+#include <variant>
 
 #include "core/base/check.h"
 #include "core/base/codec.h"
 #include "core/base/hex.h"
 #include "core/trust/enrolment.h"
-#include "core/trust/revocation_contents.h"
+#include "server/authority/admit.h"
 #include "server/authority/authority.h"
-#include "server/authority/context.h"
+#include "server/authority/proofs.h"
 #include "server/authority/standing.h"
 
 namespace nomen::authority {
 namespace {
 
-// Someone who holds a device key and knows an invite's secret.
+// Someone who holds a device key and a proof of a name.
 struct Applicant {
   trust::EnrolmentRequest request;
-  Digest device;
-  uint64_t invite;
   Subject subject;
+  // Whose rate its requests count against. Not its device key's, since anyone can make more.
+  Digest credential;
+  std::function<Result<Account>(const Admission&)> admit;
+  std::optional<uint64_t> invite = {};
 };
 
-Result<store::InviteRow> InviteNumbered(Context& context, store::Reader& reader, uint64_t number) {
-  NOMEN_ASSIGN(auto row, context.FindInvite(reader, number));
-  if (!row) return trust::UnknownInvite();
-  return *std::move(row);
-}
-
-Result<Applicant> Authenticate(Context& context, trust::SignedRequest signed_request) {
-  NOMEN_ASSIGN(const trust::UnprovenEnrolment unproven,
-               trust::UnprovenEnrolment::Verify(context.edition()->bundle, signed_request));
-  store::InviteRow invite;
+Result<Applicant> WithInvite(Context& context, const trust::UnprovenEnrolment& unproven) {
+  const uint64_t number = unproven.invite_number();
+  std::optional<store::InviteRow> invite;
   NOMEN_TRY(context.Read([&](store::Reader& reader, const Moment&) -> Status {
-    NOMEN_ASSIGN(invite, InviteNumbered(context, reader, unproven.invite_number()));
+    NOMEN_ASSIGN(invite, context.FindInvite(reader, number));
     return {};
   }));
+  if (!invite) return trust::UnknownInvite();
   NOMEN_ASSIGN(const SecretBytes secret,
-               context.vault().Open(InviteBox(invite.number), invite.secret_box));
+               context.vault().Open(InviteBox(number), invite->secret_box));
   NOMEN_ASSIGN(trust::EnrolmentRequest request,
                unproven.Prove(Decoder(secret.Expose()).SecretArray<SecretKey::kSize>()));
+  // An invite admits one key alone, and whoever else finds it must not use up that key's rate.
   const Digest device = trust::DeviceIdOf(request.device_key()).bytes;
   return Applicant{std::move(request),
+                   {.identity = invite->identity, .holder = invite->holder},
                    device,
-                   invite.number,
-                   {invite.identity, {device.begin(), device.end()}, invite.holder}};
+                   [number](const Admission& at) { return AdmitByInvite(at, number); },
+                   number};
 }
 
-// Spends the invite. A key that is enrolled already keeps its row, and so cannot shed a revocation.
-Result<Account> Admit(Context& context, store::Transaction& transaction, const Applicant& applicant,
-                      const Moment& moment) {
-  const Time now = moment.now;
-  NOMEN_ASSIGN(store::InviteRow invite, InviteNumbered(context, transaction, applicant.invite));
-  NOMEN_ASSIGN(const store::HolderRow holder,
-               context.HolderOf(transaction, moment, invite.identity));
-  NOMEN_TRY(CheckInvite(invite, holder, applicant.device, now));
-  const bool repeated = !invite.device.empty();
+Result<Applicant> WithCertificate(Context& context, const trust::UnprovenEnrolment& unproven,
+                                  const trust::CertificateProof& proof) {
+  const SharedSettings settings = context.settings();
+  if (!settings->verifier) return NotAccepted("certificates");
+  NOMEN_ASSIGN(const VerifiedCertificate verified,
+               settings->verifier->VerifyCertificate(proof, unproven.challenge(), context.Now()));
+  return Applicant{
+      unproven.Accept(), {verified.identity.text()}, verified.key, [verified](const Admission& at) {
+        return AdmitByCertificate(at, verified);
+      }};
+}
 
-  NOMEN_ASSIGN(std::optional<Account> account,
-               context.FindAccount(transaction, moment, applicant.device));
-  if (!account) {
-    if (repeated) return Error(Code::kRefused, "this invite has been used");
-    if (trust::ListsDevice(moment.revocations(), applicant.device)) {
-      return Error(Code::kRefused, "this device key has been revoked",
-                   "enrol with a new key; the invite is still good");
-    }
-    const ByteView key = applicant.request.device_key().bytes();
-    account = Account{{.id = applicant.device,
-                       .identity = holder.identity,
-                       .holder = holder.number,
-                       .public_key = {key.begin(), key.end()},
-                       .proof_type = store::kInviteProof,
-                       .proof_id = Encoder().U64(invite.number).ToBytes(),
-                       .enrolled = now},
-                      holder};
-    NOMEN_TRY(transaction.Put(context.vault().WithMac(account->device)));
-  } else if (account->device.identity != invite.identity) {
-    return Error(Code::kRefused, "this device key belongs to another identity",
-                 "enrol with a new key; the invite is still good");
-  }
-  NOMEN_TRY(CheckAccount(*account, now));
+Result<Applicant> WithToken(Context& context, const trust::UnprovenEnrolment& unproven,
+                            const trust::TokenProof& proof) {
+  const SharedSettings settings = context.settings();
+  if (!settings->verifier) return NotAccepted("tokens");
+  NOMEN_ASSIGN(const VerifiedToken verified,
+               settings->verifier->VerifyToken(proof.token.Expose(), context.Now()));
+  return Applicant{unproven.Accept(),
+                   {verified.identity.text()},
+                   AccountHash(verified.identity.text(), verified.issuer, verified.subject),
+                   [verified](const Admission& at) { return AdmitByToken(at, verified); }};
+}
 
-  if (!repeated) {
-    invite.device = applicant.subject.device;
-    NOMEN_TRY(transaction.Put(context.vault().WithMac(invite)));
+Result<Applicant> Authenticate(Context& context, trust::SignedRequest request) {
+  NOMEN_ASSIGN(const trust::UnprovenEnrolment unproven,
+               trust::UnprovenEnrolment::Verify(context.edition()->bundle, request));
+  if (const auto* proof = std::get_if<trust::CertificateProof>(&unproven.proof())) {
+    return WithCertificate(context, unproven, *proof);
   }
-  AuditRecord record{Event::kEnrolled,
-                     applicant.subject,
-                     {{"proof", "invite"}, {"invite", std::to_string(invite.number)}}};
-  if (repeated) record.details.push_back({"repeated", "yes"});
-  NOMEN_TRY(context.Audit(transaction, now, record));
-  return *std::move(account);
+  if (const auto* proof = std::get_if<trust::TokenProof>(&unproven.proof())) {
+    return WithToken(context, unproven, *proof);
+  }
+  return WithInvite(context, unproven);
+}
+
+// A certificate or a token names no holder, so its refusal is for the present one to read.
+Error Refuse(Context& context, const Applicant& applicant, const Digest& device, Error error) {
+  if (error.code == Code::kUnavailable) return error;
+  Subject subject = applicant.subject;
+  subject.device.assign(device.begin(), device.end());
+  if (applicant.invite) return context.RefuseInvite(*applicant.invite, subject, std::move(error));
+
+  const Status read = context.Read([&](store::Reader& reader, const Moment& moment) -> Status {
+    NOMEN_ASSIGN(const auto holder, context.FindHolder(reader, moment, subject.identity));
+    if (holder) subject.holder = holder->number;
+    return {};
+  });
+  if (read.code() == Code::kUnavailable) return read.error();
+  return context.RefuseApplicant(subject, std::move(error));
 }
 
 }  // namespace
@@ -99,26 +105,27 @@ Result<Account> Admit(Context& context, store::Transaction& transaction, const A
 Result<Bytes> Authority::Enrol(trust::SignedRequest request) {
   Context& context = *context_;
   const Result<Applicant> applicant = Authenticate(context, request);
+  if (applicant.code() == Code::kOverloaded) return applicant.error();
   if (!applicant.ok()) return context.RefuseStranger(applicant.error());
-  NOMEN_TRY(context.Throttle(applicant->device));
+  NOMEN_TRY(context.Throttle(applicant->credential));
 
+  const falcon::PublicKey& key = applicant->request.device_key();
+  const Digest device = trust::DeviceIdOf(key).bytes;
   Account account;
   Moment admitted;
   const Status status =
       context.Write([&](store::Transaction& transaction, const Moment& moment) -> Status {
-        NOMEN_ASSIGN(account, Admit(context, transaction, *applicant, moment));
+        NOMEN_ASSIGN(account, applicant->admit({context, transaction, moment, key, device}));
         admitted = moment;
         return {};
       });
-  if (!status.ok())
-    return context.RefuseInvite(applicant->invite, applicant->subject, status.error());
+  if (!status.ok()) return Refuse(context, *applicant, device, status.error());
   ++context.counters().enrolments;
   context.log().Info("enrolled",
-                     {{"identity", account.device.identity}, {"device", ToHex(account.device.id)}});
+                     {{"identity", account.device.identity}, {"device", ToHex(device)}});
 
   NOMEN_ASSIGN(const trust::Standing standing,
-               StandingOf(context, account, admitted,
-                          {.endorse = &applicant->request.device_key(), .grants = true}));
+               StandingOf(context, account, admitted, {.endorse = &key, .grants = true}));
   return applicant->request.SealReply(standing, context.random());
 }
 

@@ -11,6 +11,7 @@
 #include "server/authority/context.h"
 #include "server/authority/proofs.h"
 #include "server/authority/publish.h"
+#include "server/authority/verifier.h"
 
 namespace nomen::authority {
 namespace {
@@ -117,6 +118,12 @@ class Inviter {
     NOMEN_ASSIGN(const auto fetched, FindLastFetched(transaction_, bundle, identity.text()));
     NOMEN_ASSIGN(HolderRow next,
                  NextHolder(bundle, revoked, fetched, terms_.same_holder, moment_.now));
+    // This is how a holder moves to another issuer, and keeps the name's past.
+    if (const auto& verifier = moment_.settings->verifier;
+        verifier && verifier->Lacks(next.issuer)) {
+      next.issuer.clear();
+      next.subject.clear();
+    }
 
     if (!list_) list_ = moment_.revocations().contents();
     list_->names.push_back({.hash = trust::RevokedNameHash(bundle.fingerprint(), identity),

@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <string>
+#include <string_view>
 
 #include "core/symmetric/hash.h"
 #include "core/trust/enrolment.h"
@@ -48,6 +49,9 @@ class Verifier {
   // It may wait a few seconds for the issuer, so it is never called inside a transaction. Fails
   // with kUnavailable or kOverloaded while the issuer's keys are not at hand.
   virtual Result<VerifiedToken> VerifyToken(ByteView token, Time now) const = 0;
+
+  // Whether no token of this issuer can verify, because it is not configured.
+  virtual bool Lacks(std::string_view /*issuer*/) const { return false; }
 };
 
 }  // namespace nomen::authority
