@@ -130,11 +130,12 @@ Result<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(
 
 PostgresConnection::~PostgresConnection() { PQfinish(server_); }
 
-// If its wait for a synchronous standby is cancelled, COMMIT succeeds with only a warning, of
-// class 57. A failover could lose that transaction, so no key may leave on the strength of it.
+// If its wait for a synchronous standby is cancelled, COMMIT succeeds with only a warning. A
+// failover could lose that transaction, so no key may leave on the strength of it. The warning has
+// no code of its own, and its text may be translated.
 void PostgresConnection::OnNotice(void* self, const pg_result* notice) {
-  const char* state = PQresultErrorField(notice, PG_DIAG_SQLSTATE);
-  if (state != nullptr && std::string_view(state).starts_with("57")) {
+  const char* source = PQresultErrorField(notice, PG_DIAG_SOURCE_FILE);
+  if (source != nullptr && std::string_view(source).ends_with("syncrep.c")) {
     static_cast<PostgresConnection*>(self)->unconfirmed_ = MessageOf(notice);
   }
 }

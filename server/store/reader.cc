@@ -1,8 +1,10 @@
 #include <array>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "core/base/check.h"
+#include "core/base/codec.h"
 #include "server/store/connection.h"
 #include "server/store/sql.h"
 #include "server/store/store.h"
@@ -18,6 +20,13 @@ Status CheckAnswer(const Selection& selection, Values row) {
                "the database gave a row of " + std::string(selection.table->name) +
                    " that was not asked for",
                "its schema has been altered: restore a backup into a new store");
+}
+
+Bytes Joined(Values values) {
+  Encoder joined;
+  for (const Value& value : values)
+    joined.U64(static_cast<uint64_t>(value.integer)).Bytes32(value.bytes);
+  return joined.ToBytes();
 }
 
 }  // namespace
@@ -38,8 +47,13 @@ Found<Row> Reader::First(Query<Row> query) {
 
 Status Reader::Select(const Selection& selection, const std::function<Status(Values)>& visit) {
   const Statement statement = SelectStatement(selection);
+  // SQLite may show a row again straight after its visitor has changed it.
+  Bytes last_key;
   return connection_.Stream(statement.sql, statement.values, [&](Values row) -> Status {
     NOMEN_TRY(CheckAnswer(selection, row));
+    Bytes key = Joined(row.first(selection.table->key_size));
+    if (key == last_key) return {};
+    last_key = std::move(key);
     return visit(row);
   });
 }

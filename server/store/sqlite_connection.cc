@@ -135,6 +135,10 @@ Result<bool> SqliteConnection::EmptyLog(std::chrono::milliseconds patience) {
   return emptied;
 }
 
+bool SqliteConnection::FoundNoDatabase() const {
+  return sqlite3_errcode(database_) == SQLITE_NOTADB;
+}
+
 Error SqliteConnection::LastError() const {
   std::string message = std::string("the database failed: ") + sqlite3_errmsg(database_);
   const int code = sqlite3_errcode(database_);

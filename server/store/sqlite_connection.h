@@ -41,6 +41,9 @@ class SqliteConnection final : public Connection {
   // needs it after `patience`.
   Result<bool> EmptyLog(std::chrono::milliseconds patience);
 
+  // Whether that is why the last call failed.
+  bool FoundNoDatabase() const;
+
  private:
   SqliteConnection() = default;
   Status Step(sqlite3_stmt* statement, Values values, const std::function<Status(Values)>& visit);

@@ -164,8 +164,9 @@ Result<std::unique_ptr<Store>> Open(const os::Path& path, const SqliteOptions& o
     NOMEN_ASSIGN(claim, Claim(path));
   }
   NOMEN_ASSIGN(OwnedConnection writer, SqliteConnection::Open(path));
-  NOMEN_ASSIGN(const uint64_t application, writer->Number("PRAGMA application_id"));
-  if (!is_new && application != kApplicationId) return NotOurDatabase();
+  const Result<uint64_t> application = writer->Number("PRAGMA application_id");
+  if (!application.ok()) return writer->FoundNoDatabase() ? NotOurDatabase() : application.error();
+  if (!is_new && *application != kApplicationId) return NotOurDatabase();
   NOMEN_TRY(writer->RunScript(kWriterSettings));
   NOMEN_TRY(Migrate(*writer, options.schema));
   // This pragma reports a refusal only by naming the mode that stays.

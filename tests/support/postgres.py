@@ -18,8 +18,10 @@ from pathlib import Path
 
 from tests.support.programs import free_port, run, wait_until
 
-# An old log file is deleted rather than reused, as docs/stores.md asks.
+# An old log file is deleted rather than reused, as docs/stores.md asks. Only processes crash here,
+# not the machine, so the server loses nothing by not syncing.
 SETTINGS = """
+fsync = off
 listen_addresses = '127.0.0.1'
 unix_socket_directories = ''
 shared_buffers = 16MB
