@@ -35,6 +35,7 @@ endfunction()
 
 nomen_generate(admin SERVICE)
 nomen_generate(authority SERVICE)
+nomen_generate(custody SERVICE)
 nomen_generate(error)
 
 nomen_library(nomen_proto_status SOURCES status.cc PUBLIC nomen_core nomen_proto)

@@ -7,7 +7,12 @@
 
 namespace nomen::daemon_cli {
 
+// docs/custody.md.
 command_line::Command InitCommand();
+command_line::Command UnsealCommand();
+command_line::Command ResealCommand();
+command_line::Command BackupCommand();
+command_line::Command RestoreCommand();
 
 // It returns after SIGTERM or SIGINT. No other thread may have been started.
 command_line::Command ServeCommand();

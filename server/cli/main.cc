@@ -41,6 +41,10 @@ command_line::Program Describe() {
           .commands =
               {
                   InitCommand(),
+                  UnsealCommand(),
+                  ResealCommand(),
+                  BackupCommand(),
+                  RestoreCommand(),
 
                   ServeCommand(),
 

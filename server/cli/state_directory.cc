@@ -9,18 +9,10 @@
 #include <system_error>
 
 #include "core/base/check.h"
-#include "server/config/config.h"
+#include "server/store/open.h"
 
 namespace nomen::daemon_cli {
 namespace {
-
-// A link that leads nowhere exists too: its volume may only be unmounted.
-Result<bool> Exists(const os::Path& path) {
-  struct stat ignored {};
-  if (lstat(path.c_str(), &ignored) == 0) return true;
-  if (errno == ENOENT || errno == ENOTDIR) return false;
-  return os::SystemError("look for", path);
-}
 
 Status Link(const os::Path& from, const os::Path& to) {
   if (link(from.c_str(), to.c_str()) != 0) return os::SystemError("create", to);
@@ -37,13 +29,38 @@ Status RemoveIfLinkTo(const os::Path& staged, const os::Path& path) {
 
 }  // namespace
 
+Result<bool> Exists(const os::Path& path) {
+  struct stat ignored {};
+  if (lstat(path.c_str(), &ignored) == 0) return true;
+  if (errno == ENOENT || errno == ENOTDIR) return false;
+  return os::SystemError("look for", path);
+}
+
 os::Path StateDirectory::seal_key() const { return path_ / config::kDefaultSealKeyFile; }
 
 Status StateDirectory::ExpectAuthority() const {
-  NOMEN_ASSIGN(const bool present, Exists(database()));
-  if (present) return {};
+  for (const os::Path& file : {database(), path_ / "admin.sock"}) {
+    NOMEN_ASSIGN(const bool present, Exists(file));
+    if (present) return {};
+  }
+  NOMEN_ASSIGN(const config::Config configured, LoadConfig());
+  if (!configured.store.empty()) return {};
   return Error(Code::kInvalidInput, "there is no authority in " + path_.string(),
                "make one with `nomend init`, or name its directory with --dir");
+}
+
+Result<config::Config> StateDirectory::LoadConfig() const {
+  NOMEN_ASSIGN(const bool present, Exists(config()));
+  if (!present) return config::Config();
+  return config::LoadConfig(config());
+}
+
+std::string StateDirectory::StoreUrl(const config::Config& config) const {
+  const std::optional<os::Path> file =
+      config.store.empty() ? database().filename() : store::SqlitePath(config.store);
+  if (!file) return config.store;
+  // The prefix keeps a colon in the directory's name from passing for a scheme.
+  return "sqlite:" + (path_ / *file).string();
 }
 
 Status StateDirectory::ExpectNoAuthority() const {
@@ -73,13 +90,18 @@ Result<os::Descriptor> StateDirectory::Lock() const {
                "see it with `nomend status`, and stop it first");
 }
 
-Status StateDirectory::Create(const std::function<Status(const StateDirectory&)>& fill) const {
+Result<os::Descriptor> StateDirectory::Claim() const {
   NOMEN_TRY(ExpectNoAuthority());  // Before the lock too, which its daemon may hold.
   NOMEN_TRY(os::MakePrivateDirectory(path_));
-  NOMEN_ASSIGN(const os::Descriptor lock, Lock());
+  NOMEN_ASSIGN(os::Descriptor lock, Lock());
   NOMEN_TRY(ExpectNoAuthority());
   NOMEN_TRY(Tidy());
   NOMEN_TRY(ExpectNoRemains());
+  return lock;
+}
+
+Status StateDirectory::Create(const std::function<Status(const StateDirectory&)>& fill) const {
+  NOMEN_ASSIGN(const os::Descriptor lock, Claim());
   const Status installed = Install(fill);
   const Status tidied = Tidy();
   return installed.ok() ? tidied : installed;
@@ -95,7 +117,8 @@ Status StateDirectory::Install(const std::function<Status(const StateDirectory&)
   // Closing the database folds its log into it, unless the disk is full.
   NOMEN_ASSIGN(const bool log_remains, Exists(staged.database().concat("-wal")));
   if (log_remains) return Error(Code::kFailed, "cannot finish writing " + database().string());
-  NOMEN_TRY(Link(staged.seal_key(), seal_key()));
+  NOMEN_ASSIGN(const bool has_key, Exists(staged.seal_key()));
+  if (has_key) NOMEN_TRY(Link(staged.seal_key(), seal_key()));
   NOMEN_TRY(Link(staged.config(), config()));
   NOMEN_TRY(os::SyncDirectory(path_));
   if (std::rename(staged.database().c_str(), database().c_str()) != 0) {

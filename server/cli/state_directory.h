@@ -1,15 +1,19 @@
-// The files of an authority (docs/formats/state.md). A directory holds one exactly when it holds
-// the database.
+// The files of an authority (docs/formats/state.md). Its store may be elsewhere.
 
 #ifndef NOMEN_SERVER_CLI_STATE_DIRECTORY_H_
 #define NOMEN_SERVER_CLI_STATE_DIRECTORY_H_
 
 #include <functional>
+#include <string>
 #include <utility>
 
 #include "os/file.h"
+#include "server/config/config.h"
 
 namespace nomen::daemon_cli {
+
+// A link that leads nowhere exists too: its volume may only be unmounted.
+Result<bool> Exists(const os::Path& path);
 
 class StateDirectory {
  public:
@@ -20,24 +24,36 @@ class StateDirectory {
   os::Path config() const { return path_ / "nomend.toml"; }
   os::Path seal_key() const;  // Where init puts it.
 
-  // Fails with kInvalidInput if there is no authority here.
+  // Fails with kInvalidInput if nothing here is an authority's: no database, no configuration that
+  // names a store, and no daemon's socket.
   Status ExpectAuthority() const;
+  // Fails with kInvalidInput if the database is here.
+  Status ExpectNoAuthority() const;
+
+  // The defaults, if there is no such file.
+  Result<config::Config> LoadConfig() const;
+  // For OpenStore.
+  std::string StoreUrl(const config::Config& config) const;
 
   // Keeps every other init and daemon out, until the descriptor closes. Fails with kInvalidInput
   // unless the directory is this user's alone.
   Result<os::Descriptor> Lock() const;
 
-  // `fill` writes the three files, durably, into the directory that it is given. They then appear
-  // here as one: after a crash there is a whole authority, or nothing in the way of another try.
+  // `fill` writes the database, the configuration and any key, durably, into the directory that it
+  // is given. They then appear here as one: after a crash there is a whole authority, or nothing in
+  // the way of another try.
   // Fails with kInvalidInput rather than replace any file.
   Status Create(const std::function<Status(const StateDirectory&)>& fill) const;
+
+  // For a store elsewhere: makes and locks the directory, and fails as Create does if it has a key
+  // or a configuration.
+  Result<os::Descriptor> Claim() const;
 
   // Removes what an interrupted Create left. The caller holds the lock.
   Status Tidy() const;
 
  private:
   StateDirectory staging() const { return StateDirectory(path_ / ".unfinished-init"); }
-  Status ExpectNoAuthority() const;
   Status ExpectNoRemains() const;
   Status Install(const std::function<Status(const StateDirectory&)>& fill) const;
 

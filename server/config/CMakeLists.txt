@@ -1,5 +1,5 @@
 find_package(tomlplusplus 3 REQUIRED)
 
-nomen_library(nomen_config SOURCES config.cc first_text.cc table.cc
+nomen_library(nomen_config SOURCES config.cc edit.cc first_text.cc table.cc
   PUBLIC nomen_os
   PRIVATE tomlplusplus::tomlplusplus)

@@ -142,7 +142,7 @@ TEST_F(NomendTest, WrongUsageExitsWith2AndMakesNothing) {
            {{"init", "--period", "year"}, "year"},
            {{"init", "--address", "example.com"}, "example.com"},
            {{"init", "--domain", "a b"}, "a b"},
-           {{"init", "--seal", "passphrase"}, "key-file"},
+           {{"init", "--seal", "tpm"}, "key-file"},
            {{"init", "--dir", ""}, "--dir"},
            {{"serve"}, "nomend init"},
            {{"status"}, "there is no authority in"},
