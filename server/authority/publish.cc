@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "core/base/check.h"
-#include "server/tls/certificates.h"
 
 namespace nomen::authority {
 namespace {
@@ -35,10 +34,6 @@ trust::BundleContents WithSettings(trust::BundleContents contents, const Setting
   std::ranges::sort(contents.domains);
   contents.domains.erase(std::ranges::unique(contents.domains).begin(), contents.domains.end());
   contents.oidc_issuers = settings.oidc_issuers;
-  contents.tls_name = settings.tls_name.empty() ? std::string(tls::kFixedName) : settings.tls_name;
-  contents.tls_anchors.resize(1);
-  contents.tls_anchors.insert(contents.tls_anchors.end(), settings.extra_tls_anchors.begin(),
-                              settings.extra_tls_anchors.end());
   return contents;
 }
 
@@ -49,7 +44,6 @@ bool IsTrueTo(const Bundle& bundle, const Settings& settings) {
     return std::tie(issuer.url, issuer.client_id, issuer.scope, issuer.client_secret);
   };
   return held.addresses == wanted.addresses && held.domains == wanted.domains &&
-         held.tls_name == wanted.tls_name && held.tls_anchors == wanted.tls_anchors &&
          std::ranges::equal(held.oidc_issuers, wanted.oidc_issuers, {}, fields, fields);
 }
 

@@ -43,9 +43,8 @@ bool IsOver(const Moment& moment, const DeviceRow& row) {
 bool IsOver(const Moment& moment, const InviteRow& row) {
   return row.device.empty() && row.expires + kPurgeDelay <= moment.now;
 }
-bool IsOver(const Moment& moment, const TokenRow& row) {
-  return row.expires + kPurgeDelay <= moment.now;
-}
+// The row's time has a margin in it already.
+bool IsOver(const Moment& moment, const TokenRow& row) { return row.expires <= moment.now; }
 
 template <typename Row>
 Status Remove(Context& context, store::Transaction& transaction, Time now,
@@ -71,11 +70,12 @@ Status Remove(Context& context, store::Transaction& transaction, Time now,
 
 // The search holds up no write. An altered row is evidence, and stays.
 template <typename Row>
-Result<bool> PurgeRows(Context& context, Query<Row> candidates) {
+Result<bool> PurgeRows(Context& context, Query<Row> candidates,
+                       std::chrono::seconds delay = kPurgeDelay) {
   std::vector<Row> rows;
   size_t seen = 0;
   NOMEN_TRY(context.Read([&](store::Reader& reader, const Moment& moment) {
-    candidates.AtLeast(&Row::expires, kEarliest).AtMost(&Row::expires, moment.now - kPurgeDelay);
+    candidates.AtLeast(&Row::expires, kEarliest).AtMost(&Row::expires, moment.now - delay);
     return reader.Scan(candidates.Limit(kRowsInCall), [&](const Row& row) {
       ++seen;
       if (context.IsAuthentic(row) && IsOver(moment, row)) rows.push_back(row);
@@ -99,7 +99,7 @@ Result<bool> Purge(Context& context) {
                PurgeRows(context, Query<DeviceRow>().OrderBy(&DeviceRow::expires)));
   NOMEN_ASSIGN(const bool invites,
                PurgeRows(context, Query<InviteRow>().Is(&InviteRow::device, Bytes())));
-  NOMEN_ASSIGN(const bool tokens, PurgeRows(context, Query<TokenRow>()));
+  NOMEN_ASSIGN(const bool tokens, PurgeRows(context, Query<TokenRow>(), std::chrono::seconds(0)));
   return devices || invites || tokens;
 }
 

@@ -36,12 +36,10 @@ struct Rate {
 
 // What an operator may change, also while the daemon runs.
 struct Settings {
-  // These five go into the bundle. With no address, the bundle keeps what it has of all five.
+  // These three go into the bundle. With no address, the bundle keeps what it has of all three.
   std::vector<trust::Address> addresses = {};  // Invites carry the first.
   std::vector<std::string> domains = {};       // Canonical. None means any.
   std::vector<trust::OidcIssuer> oidc_issuers = {};
-  std::vector<Bytes> extra_tls_anchors = {};  // In DER. The authority's own always comes first.
-  std::string tls_name = {};                  // Empty means tls::kFixedName.
 
   // How long before a period starts its keys are given out.
   std::chrono::seconds clock_skew = std::chrono::minutes(5);
