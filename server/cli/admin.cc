@@ -1,4 +1,4 @@
-// The commands that ask a running daemon, over its Unix socket.
+// The commands that describe a running daemon, and print its public documents.
 
 #include <unistd.h>
 
@@ -7,30 +7,32 @@
 
 #include "core/base/check.h"
 #include "core/base/time_text.h"
+#include "core/trust/bundle_contents.h"
 #include "nomen/bundle.h"
+#include "nomen/revocations.h"
 #include "nomen/v1/admin.pb.h"
 #include "server/cli/admin_client.h"
 #include "server/cli/commands.h"
-#include "server/cli/context.h"
+#include "server/cli/remote.h"
+#include "server/cli/report.h"
 #include "server/profile/cpu_profile.h"
 
 namespace nomen::daemon_cli {
 namespace {
-
-std::string TimeText(int64_t seconds) { return FormatTime(Time(std::chrono::seconds(seconds))); }
 
 std::vector<std::string> ListOf(const google::protobuf::RepeatedPtrField<std::string>& field) {
   return {field.begin(), field.end()};
 }
 
 Status ShowStatus(const Context& context) {
-  const auto& [arguments, directory, format] = context;
   NOMEN_ASSIGN(const AdminClient client, AdminClient::Connect(context));
   NOMEN_ASSIGN(const auto status,
                client.Ask<v1::GetStatusResponse>("GetStatus", v1::GetStatusRequest()));
   const auto counted = [&](std::string_view name, uint64_t count) {
     return status.has_counts() ? Member{name, count} : Member{name, nullptr};
   };
+  const std::vector<uint64_t> generations(status.serving_generations().begin(),
+                                          status.serving_generations().end());
   const Members members = {
       {"ready", status.ready()},
       {"problems", ListOf(status.problems())},
@@ -39,11 +41,14 @@ Status ShowStatus(const Context& context) {
       {"period_length", status.period_length()},
       {"current_period", status.current_period()},
       {"current_generation", uint64_t{status.current_generation()}},
+      {"serving_generations", generations},
       {"addresses", ListOf(status.addresses())},
       {"domains", ListOf(status.domains())},
       {"listen_address", status.listen_address()},
       {"bundle_serial", status.bundle_serial()},
       {"bundle_refresh_by", TimeText(status.bundle_refresh_by())},
+      {"revocations_serial", status.revocations_serial()},
+      {"revocations_refresh_by", TimeText(status.revocations_refresh_by())},
       counted("identities", status.counts().identities()),
       counted("devices", status.counts().devices()),
       counted("keys", status.counts().keys()),
@@ -51,7 +56,7 @@ Status ShowStatus(const Context& context) {
       {"version", status.version()},
       {"simd_target", status.simd_target()},
   };
-  NOMEN_TRY(PrintResult(format, Table(members), members));
+  NOMEN_TRY(PrintResult(context.format, Table(members), members));
   if (status.ready()) return {};
   return Error(Code::kUnavailable,
                "the daemon is not ready" +
@@ -59,38 +64,38 @@ Status ShowStatus(const Context& context) {
                "docs/daemon.md says what to do about each fault");
 }
 
-Status ShowBundle(const Context& context) {
-  const auto& [arguments, directory, format] = context;
-  NOMEN_ASSIGN(const AdminClient client, AdminClient::Connect(context));
-  NOMEN_ASSIGN(const auto response, client.Ask<v1::AdminServiceGetBundleResponse>(
-                                        "GetBundle", v1::AdminServiceGetBundleRequest()));
-  NOMEN_ASSIGN(const Bundle bundle, Bundle::ParseBinary(AsBytes(response.bundle())));
-  const std::string text = bundle.text();
+template <typename Document>
+Status PrintDocument(Format format, std::string_view name, const Document& document) {
+  const std::string text = document.text();
   return PrintResult(format, text,
-                     {{"fingerprint", bundle.fingerprint().text()},
-                      {"serial", bundle.serial()},
-                      {"refresh_by", FormatTime(bundle.refresh_by())},
-                      {"bundle", text}});
+                     {{"fingerprint", document.fingerprint().text()},
+                      {"serial", document.serial()},
+                      {"refresh_by", FormatTime(document.refresh_by())},
+                      {name, text}});
 }
 
-Status Invite(const Context& context) {
-  const auto& [arguments, directory, format] = context;
-  NOMEN_ASSIGN(const Identity identity, Identity::Parse(arguments.Get("IDENTITY")));
-  v1::CreateInviteRequest request;
-  request.set_identity(identity.text());
-  if (arguments.Has("--ttl")) {
-    NOMEN_ASSIGN(const std::chrono::seconds ttl, ParseDuration(arguments.Get("--ttl")));
-    request.set_ttl_seconds(static_cast<uint64_t>(ttl.count()));
-  }
-  NOMEN_ASSIGN(const std::optional<uint32_t> prefetch, arguments.Number("--prefetch", 0));
-  if (prefetch) request.set_prefetch(*prefetch);
+Status ShowBundle(const Context& context) {
   NOMEN_ASSIGN(const AdminClient client, AdminClient::Connect(context));
-  NOMEN_ASSIGN(const auto response, client.Ask<v1::CreateInviteResponse>("CreateInvite", request));
-  if (identity.text() != arguments.Get("IDENTITY")) Remark("This invites " + identity.text());
-  return PrintResult(format, response.invite() + "\n",
-                     {{"invite", response.invite()},
-                      {"identity", response.identity()},
-                      {"expires", TimeText(response.expires())}});
+  NOMEN_ASSIGN(const Bundle bundle, AskForBundle(client));
+  if (!context.arguments.Has("--tls-ca")) return PrintDocument(context.format, "bundle", bundle);
+  const std::string anchors = AnchorsOf(bundle);
+  return PrintResult(context.format, anchors,
+                     {{"tls_ca", anchors}, {"tls_name", bundle.contents().tls_name}});
+}
+
+Status ShowRevocations(const Context& context) {
+  NOMEN_ASSIGN(const AdminClient client, AdminClient::Connect(context));
+  using Response = v1::AdminServiceGetRevocationsResponse;
+  const v1::AdminServiceGetRevocationsRequest request;
+  std::string bytes;
+  const auto append = [&](const Response& response) -> Status {
+    bytes.append(response.piece());
+    if (bytes.size() <= RevocationList::kMaxSize) return {};
+    return Error(Code::kFailed, "the daemon sent more than a revocation list can hold");
+  };
+  NOMEN_TRY(client.Stream<Response>("GetRevocations", AdminClient::Only(request), append));
+  NOMEN_ASSIGN(const RevocationList list, RevocationList::ParseBinary(AsBytes(bytes)));
+  return PrintDocument(context.format, "revocations", list);
 }
 
 Status Profile(const Context& context) {
@@ -116,7 +121,7 @@ Status Profile(const Context& context) {
 Command StatusCommand() {
   return {.name = "status",
           .summary = "Describe the daemon; exits 0 only if it is ready to issue keys",
-          .details = "",
+          .details = "A daemon that has raised an alarm is not ready either. The report says why.",
           .flags = WithAdminFlags({kJsonFlag}),
           .examples = {"nomend status"},
           .run = WithContext(ShowStatus)};
@@ -125,29 +130,33 @@ Command StatusCommand() {
 Command BundleCommand() {
   return {.name = "bundle",
           .summary = "Print the public bundle, which is all that a sender needs",
-          .details = "",
-          .flags = WithAdminFlags({kJsonFlag}),
+          .details =
+              "The daemon signs it again on every change and once a week. Clients warn about a "
+              "copy that is 90 days old.",
+          .flags = WithAdminFlags(
+              {{"--tls-ca", "", "Print only its TLS anchor, in PEM, for other gRPC clients"},
+               kJsonFlag}),
           .examples = {"nomend bundle > example.bundle"},
           .run = WithContext(ShowBundle)};
 }
 
-Command InviteCommand() {
-  return {.name = "invite",
-          .summary = "Print a secret string that enrols one device",
-          .details = "",
-          .flags = WithAdminFlags(
-              {{"IDENTITY", "", "Whose device it is", Times::kOnce},
-               {"--ttl", "TIME", "How long it can be used (default: 72h)"},
-               {"--prefetch", "N", "Let the identity fetch keys this many periods ahead"},
-               kJsonFlag}),
-          .examples = {"nomend invite bob@example.com"},
-          .run = WithContext(Invite)};
+Command RevocationsCommand() {
+  return {.name = "revocations",
+          .summary = "Print the public, signed list of what has been revoked",
+          .details =
+              "It holds hashes, not names. Senders and verifiers who do not use `nomen fetch` give "
+              "it to `nomen trust`. Keep the latest, since a restore needs it.",
+          .flags = WithAdminFlags({kJsonFlag}),
+          .examples = {"nomend revocations > example.revocations"},
+          .run = WithContext(ShowRevocations)};
 }
 
 Command ProfileCommand() {
   return {.name = "profile",
           .summary = "Print a CPU profile of the daemon, for pprof",
-          .details = "",
+          .details =
+              "The daemon goes on serving. It needs gperftools where it runs, and records the "
+              "request in the audit log.",
           .flags = WithAdminFlags(
               {{"--duration", "TIME", "How long to sample (default: 30s, at most 5m)"}}),
           .examples = {"nomend profile --duration 10s > nomend.prof"},

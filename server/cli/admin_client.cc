@@ -11,6 +11,7 @@
 
 #include <algorithm>
 
+#include "nomen/v1/admin.pb.h"
 #include "proto/status.h"
 #include "server/cli/remote.h"
 #include "server/rpc/admin_socket.h"
@@ -166,6 +167,12 @@ Status AdminClient::Call(std::string_view method, const Source& next, Message& r
   waiter.Wait();
   NOMEN_TRY(ours);
   return status.ok() ? Status() : Explain(status, remote_);
+}
+
+Result<Bundle> AskForBundle(const AdminClient& client) {
+  NOMEN_ASSIGN(const auto response, client.Ask<v1::AdminServiceGetBundleResponse>(
+                                        "GetBundle", v1::AdminServiceGetBundleRequest()));
+  return Bundle::ParseBinary(AsBytes(response.bundle()));
 }
 
 }  // namespace nomen::daemon_cli

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "core/base/check.h"
+#include "nomen/bundle.h"
 #include "server/cli/context.h"
 
 namespace google::protobuf {
@@ -81,6 +82,8 @@ class AdminClient {
   std::shared_ptr<grpc::Channel> channel_;
   std::string remote_;  // Its address. Empty for the socket.
 };
+
+Result<Bundle> AskForBundle(const AdminClient& client);
 
 }  // namespace nomen::daemon_cli
 

@@ -17,10 +17,19 @@ command_line::Command RestoreCommand();
 // It returns after SIGTERM or SIGINT. No other thread may have been started.
 command_line::Command ServeCommand();
 
-// These ask a running daemon.
+// These ask a running daemon (docs/administration.md).
 command_line::Command StatusCommand();
 command_line::Command BundleCommand();
+command_line::Command RevocationsCommand();
 command_line::Command InviteCommand();
+command_line::Command PolicyCommand();
+command_line::Command GrantCommand();
+command_line::Command UngrantCommand();
+command_line::Command RevokeCommand();
+command_line::Command RotateCommand();
+command_line::Command RetireCommand();
+command_line::Command ListCommand();
+command_line::Command AuditCommand();
 command_line::Command ProfileCommand();
 
 }  // namespace nomen::daemon_cli

@@ -19,6 +19,11 @@ struct AsLines {
   Lines operator()(uint64_t value) const { return {std::to_string(value)}; }
   Lines operator()(const std::string& value) const { return {value}; }
   Lines operator()(const Lines& value) const { return value; }
+  Lines operator()(const std::vector<uint64_t>& values) const {
+    Lines lines;
+    for (const uint64_t value : values) lines.push_back(std::to_string(value));
+    return lines;
+  }
 };
 
 }  // namespace

@@ -18,7 +18,9 @@ enum class Format { kText, kJson };
 
 struct Member {
   std::string_view name;
-  std::variant<std::nullptr_t, bool, uint64_t, std::string, std::vector<std::string>> value;
+  std::variant<std::nullptr_t, bool, uint64_t, std::string, std::vector<std::string>,
+               std::vector<uint64_t>>
+      value;
 };
 using Members = std::vector<Member>;
 

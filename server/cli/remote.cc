@@ -54,6 +54,12 @@ Status CheckPair(const Text& certificates, const Text& key) {
 
 }  // namespace
 
+std::string AnchorsOf(const Bundle& bundle) {
+  std::string anchors;
+  for (const Bytes& anchor : bundle.contents().tls_anchors) anchors += Armor("CERTIFICATE", anchor);
+  return anchors;
+}
+
 Result<std::optional<Remote>> FindRemote(const command_line::Arguments& arguments) {
   if (!arguments.Declares("--server")) return std::optional<Remote>();
   const auto given = [&](const command_line::Flag& flag) { return arguments.Has(flag.name()); };
@@ -66,8 +72,7 @@ Result<std::optional<Remote>> FindRemote(const command_line::Arguments& argument
   NOMEN_ASSIGN(const SecretBytes saved,
                os::ReadFile(arguments.Get("--bundle"), Bundle::kMaxSavedSize));
   NOMEN_ASSIGN(const Bundle bundle, Bundle::Parse(saved.Expose()));
-  std::string anchors;
-  for (const Bytes& anchor : bundle.contents().tls_anchors) anchors += Armor("CERTIFICATE", anchor);
+  std::string anchors = AnchorsOf(bundle);
   NOMEN_CHECK(!anchors.empty());  // With none, gRPC would trust the system's.
 
   NOMEN_ASSIGN(const Text certificates, ReadPem(arguments.Get("--cert")));

@@ -30,6 +30,9 @@ struct Remote {
   SecretBytes key;
 };
 
+// The bundle's TLS anchors, in PEM.
+std::string AnchorsOf(const Bundle& bundle);
+
 // Nothing without those flags. Fails with kInvalidInput unless all four are given and the key is
 // the certificate's.
 Result<std::optional<Remote>> FindRemote(const command_line::Arguments& arguments);

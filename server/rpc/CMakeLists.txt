@@ -15,5 +15,5 @@ nomen_library(nomen_rpc
           grpc_log.cc listener.cc server.cc worker_pool.cc
           custody_service.cc unsealer.cc
   PUBLIC nomen_authority nomen_backup
-  PRIVATE nomen_health_proto nomen_profile nomen_proto_status gRPC::grpc++_reflection
+  PRIVATE nomen_admin nomen_health_proto nomen_profile nomen_proto_status gRPC::grpc++_reflection
           absl::synchronization Threads::Threads)

@@ -10,6 +10,7 @@ nomen_test(config_test SOURCES config_test.cc PRIVATE nomen_config)
 nomen_test(authority_test SOURCES rules_test.cc state_test.cc PRIVATE nomen_test_site)
 nomen_test(rpc_test SOURCES grpc_peer.cc limits_test.cc refusals_test.cc server_test.cc
   PRIVATE nomen_proto nomen_rpc nomen_test_site OpenSSL::SSL)
+nomen_test(admin_handlers_test SOURCES admin_test.cc PRIVATE nomen_admin nomen_test_site)
 nomen_test(profile_test SOURCES profile_test.cc PRIVATE nomen_profile nomen_test_site)
 nomen_test(nomend_test SOURCES nomend_test.cc PRIVATE nomen_test_site OpenSSL::SSL)
 add_dependencies(nomend_test nomend)

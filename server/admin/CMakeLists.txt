@@ -1,0 +1,3 @@
+nomen_library(nomen_admin
+  SOURCES acts.cc audit.cc listing.cc messages.cc status.cc
+  PUBLIC nomen_audit nomen_proto)
