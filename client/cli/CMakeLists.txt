@@ -6,17 +6,23 @@ nomen_program(nomen
     audit_command.cc
     console.cc
     context.cc
+    decrypt_command.cc
+    encrypt_command.cc
     enroll_command.cc
     fetch_command.cc
     input.cc
+    inspect_command.cc
     main.cc
-    message_commands.cc
+    message_flags.cc
+    message_report.cc
     module.cc
     output.cc
+    progress.cc
     read_ahead.cc
     recipients.cc
     report.cc
     reseal_command.cc
+    signature_commands.cc
     status_command.cc
     trust_commands.cc
     write_behind.cc

@@ -9,6 +9,9 @@ namespace nomen::cli {
 
 command_line::Command EncryptCommand();
 command_line::Command DecryptCommand();
+command_line::Command SignCommand();
+command_line::Command VerifyCommand();
+command_line::Command InspectCommand();
 
 command_line::Command TrustCommand();
 command_line::Command EnrollCommand();

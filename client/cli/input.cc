@@ -41,6 +41,12 @@ Result<SecretBytes> Input::ReadAll(size_t limit) { return os::ReadAll(file_.get(
 
 bool Input::IsTerminal() const { return isatty(file_.get()) == 1; }
 
+std::optional<uint64_t> Input::Remaining() const {
+  const off_t at = S_ISREG(status_.st_mode) ? lseek(file_.get(), 0, SEEK_CUR) : -1;
+  if (at < 0 || at >= status_.st_size) return std::nullopt;
+  return static_cast<uint64_t>(status_.st_size - at);
+}
+
 // A terminal, a socket or /dev/null is properly both input and output.
 bool Input::IsStoredIn(const struct stat& file) const {
   if (S_ISBLK(file.st_mode) && S_ISBLK(status_.st_mode)) return file.st_rdev == status_.st_rdev;

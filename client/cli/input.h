@@ -5,7 +5,9 @@
 
 #include <sys/stat.h>
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -25,6 +27,8 @@ class Input final : public Source {
 
   const std::string& name() const { return name_; }
   bool IsTerminal() const;
+  // How much a regular file has left to read, if that is anything. Ask before reading.
+  std::optional<uint64_t> Remaining() const;
 
   // Whether writing to `file` would change what this reads.
   bool IsStoredIn(const struct stat& file) const;

@@ -31,6 +31,9 @@ command_line::Program Describe() {
               {
                   EncryptCommand(),
                   DecryptCommand(),
+                  SignCommand(),
+                  VerifyCommand(),
+                  InspectCommand(),
 
                   TrustCommand(),
                   EnrollCommand(),

@@ -96,6 +96,13 @@ Result<std::unique_ptr<os::StagedFile>> Stage(const os::Path& target, Content co
 
 }  // namespace
 
+Status CheckNotOverwritten(const Input& input, const std::string& path) {
+  struct stat status {};
+  const int failed = path == "-" ? fstat(STDOUT_FILENO, &status) : stat(path.c_str(), &status);
+  if (failed != 0 || !input.IsStoredIn(status)) return {};
+  return SameAsInput(path == "-" ? "standard output" : path, input);
+}
+
 Output::Output(std::string name, os::Descriptor direct)
     : name_(std::move(name)), direct_(std::move(direct)), terminal_(isatty(direct_.get()) == 1) {}
 
@@ -106,7 +113,9 @@ Result<Output> Output::Direct(std::string name, os::Descriptor file, Content con
   if (input.IsStoredIn(status)) return SameAsInput(name, input);
   Output output(std::move(name), std::move(file));
   if (output.terminal_ && content == Content::kMessage) {
-    return BinaryOnTerminal("an encrypted message is binary");
+    return Error(Code::kInvalidInput,
+                 "an encrypted message is binary, and is not written to a terminal",
+                 "name a file with -o, use a pipe, or pass -a for text");
   }
   return output;
 }
@@ -135,6 +144,14 @@ Result<Output> Output::Open(const std::string& path, Content content, const Inpu
   NOMEN_ASSIGN(std::unique_ptr<os::StagedFile> staged,
                Stage(target, content, exists ? &old : nullptr));
   return Output(path, std::move(staged));
+}
+
+bool Output::IsStandardOutput() const {
+  struct stat own {};
+  struct stat standard {};
+  return direct_.valid() && fstat(direct_.get(), &own) == 0 &&
+         fstat(STDOUT_FILENO, &standard) == 0 && own.st_dev == standard.st_dev &&
+         own.st_ino == standard.st_ino;
 }
 
 Status Output::WriteAll(ByteView bytes) {

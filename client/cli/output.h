@@ -1,4 +1,4 @@
-// Where `encrypt` and `decrypt` write, by the rules under "Output" in docs/commands.md.
+// Where `encrypt`, `decrypt` and `sign` write, by the rules under "Output" in docs/commands.md.
 
 #ifndef NOMEN_CLIENT_CLI_OUTPUT_H_
 #define NOMEN_CLIENT_CLI_OUTPUT_H_
@@ -15,7 +15,10 @@
 
 namespace nomen::cli {
 
-enum class Content { kMessage, kPlaintext };
+enum class Content { kMessage, kArmor, kPlaintext };
+
+// Fails with kInvalidInput if writing to `path` would change a further input of the command.
+Status CheckNotOverwritten(const Input& input, const std::string& path);
 
 // Unless Commit succeeds, a file that was named stays as it was.
 class Output final : public Sink {
@@ -27,6 +30,11 @@ class Output final : public Sink {
   // On a terminal, fails with kInvalidInput for anything but plain text.
   Status Write(ByteView bytes) override;
   Status Commit();
+
+  // Whether nobody sees what is written until Commit.
+  bool HoldsBack() const { return staged_ != nullptr; }
+  bool IsTerminal() const { return terminal_; }
+  bool IsStandardOutput() const;
 
  private:
   Output(std::string name, os::Descriptor direct);

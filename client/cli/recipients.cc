@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include "client/cli/console.h"
+#include "client/cli/message_flags.h"
 #include "core/base/check.h"
+#include "nomen/list.h"
 
 namespace nomen::cli {
 namespace {
@@ -66,20 +69,65 @@ Status AddValue(std::string_view value, std::vector<Typed>& out) {
 
 }  // namespace
 
-Result<std::vector<Identity>> ParseRecipients(std::span<const std::string> values) {
-  std::vector<Typed> typed;
-  for (const std::string& value : values) {
-    NOMEN_TRY(AddValue(value, typed));
+void Recipients::Add(const Identity& name, std::string place) {
+  if (places_.try_emplace(name, std::move(place)).second) names_.push_back(name);
+}
+
+Status Recipients::AddList(const std::string& path, const command_line::Arguments& arguments) {
+  NOMEN_ASSIGN(Input file, Input::Open(path));
+  NOMEN_TRY(CheckNotOverwritten(file, arguments.Get("--output", "-")));
+  NOMEN_ASSIGN(const SecretBytes saved, file.ReadAll(List::kMaxFileSize));
+  const Result<List> list =
+      ReadList(saved.Expose(), {.column = arguments.Get("--column"), .max_names = kMaxRecipients});
+  if (!list.ok()) return At(file.name(), list.error());
+  const size_t count = list->names.size();
+  for (size_t i = 0; i < count; ++i) {
+    Add(list->names[i], file.name() + ": line " + std::to_string(list->lines[i]));
   }
-  std::vector<Identity> recipients;
-  recipients.reserve(typed.size());
-  for (auto& [text, identity] : typed) {
+  if (list->header_line != 0) {
+    PrintNotice(file.name() + ": " + std::to_string(count) + (count == 1 ? " name" : " names") +
+                " below the header on line " + std::to_string(list->header_line));
+  }
+  return {};
+}
+
+Result<Recipients> Recipients::Read(const command_line::Arguments& arguments) {
+  const std::vector<std::string>& lists = arguments.All("--recipients-file");
+  if (lists.empty() && !arguments.Has("--recipient")) {
+    return Error(Code::kInvalidInput, "a message needs at least one --recipient",
+                 "give a name with -r, or a list of names with -R");
+  }
+  if (lists.empty() && arguments.Has("--column")) {
+    return Error(Code::kInvalidInput, "--column chooses a column of a list, and there is no list",
+                 "name one with -R");
+  }
+  if (std::ranges::count(lists, "-") + (arguments.Get("IN", "-") == "-" ? 1 : 0) > 1) {
+    return Error(Code::kInvalidInput,
+                 "only one of the lists and the plaintext can be standard input",
+                 "name the file to encrypt");
+  }
+
+  std::vector<Typed> typed;
+  for (const std::string& value : arguments.All("--recipient")) NOMEN_TRY(AddValue(value, typed));
+  Recipients recipients;
+  for (const auto& [text, identity] : typed) {
     if (text != identity.text()) {
       PrintNotice("encrypting to " + identity.text() + " (typed as " + std::string(text) + ")");
     }
-    recipients.push_back(std::move(identity));
+    recipients.Add(identity, {});
   }
+  for (const std::string& path : lists) NOMEN_TRY(recipients.AddList(path, arguments));
   return recipients;
+}
+
+Status Recipients::CheckDomains(const Bundle& bundle, const EncryptOptions& options) const {
+  for (const Identity& name : names_) {
+    const Status allowed = CheckDomain(bundle, name, options);
+    if (allowed.ok()) continue;
+    const std::string& place = places_.at(name);
+    return place.empty() ? allowed.error() : At(place, allowed.error());
+  }
+  return {};
 }
 
 }  // namespace nomen::cli

@@ -25,6 +25,11 @@ Status Keyring::Trust(const Bundle& bundle) {
   return {};
 }
 
+Status Keyring::Trust(const RevocationList& list) {
+  NOMEN_TRY(home_->Trust(list));
+  return {};
+}
+
 Result<std::vector<Bundle>> Keyring::Authorities() const {
   NOMEN_ASSIGN(const std::vector<Fingerprint> authorities, home_->Authorities());
   std::vector<Bundle> bundles;
@@ -44,6 +49,22 @@ Result<std::vector<Enrolment>> Keyring::Enrolments() const {
       enrolments.push_back({authority, device.identity});
   }
   return enrolments;
+}
+
+Result<std::optional<RevocationList>> Keyring::Revocations(const Fingerprint& authority) const {
+  return home_->FindRevocations(authority);
+}
+
+Result<Signer> Keyring::GetSigner(const Enrolment& enrolment) const {
+  return home_->GetSigner(enrolment.authority, enrolment.identity);
+}
+
+Result<Origin> Keyring::Verify(const Fingerprint& authority, const Identity& from,
+                               const Signature& signature, Source& content,
+                               std::optional<std::chrono::seconds> max_age) const {
+  NOMEN_ASSIGN(const Bundle bundle, home_->GetBundle(authority));
+  NOMEN_ASSIGN(const std::optional<RevocationList> list, Revocations(authority));
+  return nomen::Verify(bundle, from, signature, content, {list, max_age});
 }
 
 Result<Decrypted> Keyring::Decrypt(Source& message, Sink& plaintext,

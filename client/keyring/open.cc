@@ -1,17 +1,104 @@
 #include "client/keyring/open.h"
 
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "client/keyring/spool.h"
 #include "core/base/check.h"
+#include "core/base/streams.h"
+#include "core/envelope/encrypt.h"
+#include "core/envelope/message_source.h"
+#include "core/envelope/payload.h"
+#include "core/envelope/signed_payload.h"
 
 namespace nomen::keyring {
+namespace {
+
+using envelope::Header;
+
+// Any authority can endorse any name, so the message must not be the one to choose which is
+// believed. Only one that has enrolled this keyring can have given it a key.
+Status CheckNoRival(const Home& home, const Bundle& bundle, const Identity& from) {
+  NOMEN_ASSIGN(const std::vector<Fingerprint> authorities, home.Authorities());
+  for (const Fingerprint& other : authorities) {
+    if (other == bundle.fingerprint()) continue;
+    NOMEN_ASSIGN(const std::vector<Device> devices, home.Devices(other));
+    if (devices.empty()) continue;
+    return Error(Code::kInvalidInput,
+                 "this keyring is enrolled with several authorities, and each could vouch for "
+                 "someone as " +
+                     from.text(),
+                 "pass --authority to name the one that the sender belongs to");
+  }
+  return {};
+}
+
+// When a key cannot be had yet in any case, the date matters more than the outage.
+Error WithOpeningDate(const Error& error, const Header& header) {
+  const bool outage = error.code == Code::kUnavailable || error.code == Code::kOverloaded;
+  if (!outage || !IsLocked(header)) return error;
+  return {Code::kTooEarly,
+          error.message + "; that period starts on " + FormatDate(header.scope.period.start()),
+          kLockedHint};
+}
+
+Result<envelope::Authorship> ReadSigned(const Home& home, const Header& header,
+                                        const SecretKey& key, const DecryptOptions& options,
+                                        Source& sealed, Sink& plaintext) {
+  // Read afresh: fetching the key may have brought later ones.
+  const Fingerprint authority(header.scope.authority);
+  NOMEN_ASSIGN(const Bundle bundle, home.GetBundle(authority));
+  NOMEN_ASSIGN(std::optional<RevocationList> revocations, home.FindRevocations(authority));
+  const envelope::Expected expected{
+      options.from, {std::move(revocations), options.max_age}, envelope::SystemTime()};
+  const auto open = [&](Source& source, Sink& sink) {
+    return envelope::OpenSignedPayload(key, header.digest, bundle, expected, source, sink);
+  };
+  if (!options.from.has_value() || options.sink_holds_back) return open(sealed, plaintext);
+
+  Spool spool(sealed);
+  DiscardingSink nowhere;
+  NOMEN_TRY(open(spool, nowhere));
+  NOMEN_TRY(spool.Rewind());
+  return open(spool, plaintext);
+}
+
+}  // namespace
 
 Result<Decrypted> OpenMessage(const Home& home, Source& message, Sink& plaintext,
                               const DecryptOptions& options, const FetchKey& fetch) {
-  NOMEN_ASSIGN(const envelope::Header header, envelope::ReadHeader(message));
+  if (options.max_age.has_value() && !options.from.has_value()) {
+    return Error(Code::kInvalidInput, "a limit on a signature's age needs the signer's name",
+                 "pass --from as well");
+  }
+  envelope::MessageSource source(message);
+  NOMEN_ASSIGN(const Header header, envelope::ReadHeader(source));
   NOMEN_ASSIGN(const Bundle bundle, BundleFor(home, header, options));
+  if (options.from.has_value()) {
+    if (!header.is_signed) {
+      return Error(
+          Code::kDamaged,
+          "the message is not signed, so nothing shows that it is from " + options.from->text(),
+          "do not rely on it; ask the sender to encrypt it with --sign");
+    }
+    if (!options.authority.has_value()) NOMEN_TRY(CheckNoRival(home, bundle, *options.from));
+  }
+
   Result<Unlocked> unlocked = Unlock(home, bundle, header, options);
   if (unlocked.code() == Code::kNoKey && fetch) unlocked = fetch(bundle, header);
-  if (!unlocked.ok()) return unlocked.error();
-  return ReadPayload(*unlocked, message, plaintext);
+  if (!unlocked.ok()) return WithOpeningDate(unlocked.error(), header);
+
+  Decrypted decrypted = unlocked->with;
+  if (!header.is_signed) {
+    NOMEN_TRY(envelope::OpenPayload(unlocked->payload_key, source, plaintext));
+    return decrypted;
+  }
+  NOMEN_ASSIGN(envelope::Authorship authorship,
+               ReadSigned(home, header, unlocked->payload_key, options, source, plaintext));
+  decrypted.signed_by = std::move(authorship.origin);
+  decrypted.disregarded = std::move(authorship.disregarded);
+  return decrypted;
 }
 
 }  // namespace nomen::keyring

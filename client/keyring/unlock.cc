@@ -7,7 +7,6 @@
 #include "core/base/check.h"
 #include "core/envelope/encrypt.h"
 #include "core/envelope/message.h"
-#include "core/envelope/payload.h"
 
 namespace nomen::keyring {
 namespace {
@@ -50,10 +49,11 @@ std::vector<Identity> IdentitiesOf(const std::vector<Device>& devices) {
 
 Error NoKey(const Header& header, const std::string& whose, const std::string& authority,
             const std::string& why, std::string hint) {
-  return {Code::kNoKey,
-          "no key for " + whose + " in " + header.scope.period.text() + " from " + authority +
-              ": " + why,
-          std::move(hint)};
+  const Period& period = header.scope.period;
+  std::string message =
+      "no key for " + whose + " in " + period.text() + " from " + authority + ": " + why;
+  if (IsLocked(header)) message += "; that period starts on " + FormatDate(period.start());
+  return {Code::kNoKey, std::move(message), std::move(hint)};
 }
 
 // `tried` are the names whose keys were at hand, and fitted no hidden stanza.
@@ -70,8 +70,9 @@ Error Explain(const Home& home, const Bundle& bundle, const Header& header,
   if (!lacking.empty() || unusable.has_value()) {
     return NoKey(header, lacking.empty() ? recipients : AnyOf(lacking), authority,
                  unusable.has_value() ? unusable->message : "it has not been fetched",
-                 "run `nomen fetch --period " + header.scope.period.text() +
-                     "` when the authority can be reached");
+                 IsLocked(header) ? kLockedHint
+                                  : "run `nomen fetch --period " + header.scope.period.text() +
+                                        "` when the authority can be reached");
   }
   if (options.identity.has_value() && !envelope::MayBeFor(header, *options.identity)) {
     return NoKey(header, recipients, authority, options.identity->text() + " is not a recipient",
@@ -146,9 +147,8 @@ Result<Unlocked> Unlock(const Home& home, const Bundle& bundle, const Header& he
   return Explain(home, bundle, header, options, tried, unusable);
 }
 
-Result<Decrypted> ReadPayload(const Unlocked& unlocked, Source& message, Sink& plaintext) {
-  NOMEN_TRY(envelope::OpenPayload(unlocked.payload_key, message, plaintext));
-  return unlocked.with;
+bool IsLocked(const Header& header) {
+  return header.scope.period.start() > envelope::SystemTime() + envelope::kClockSkew;
 }
 
 }  // namespace nomen::keyring

@@ -32,7 +32,9 @@ Result<std::optional<Unlocked>> TryKey(const envelope::Header& header, const Hel
 Result<Unlocked> Unlock(const Home& home, const Bundle& bundle, const envelope::Header& header,
                         const DecryptOptions& options);
 
-Result<Decrypted> ReadPayload(const Unlocked& unlocked, Source& message, Sink& plaintext);
+// Whether the message's period has yet to start, by this machine's clock.
+bool IsLocked(const envelope::Header& header);
+inline constexpr const char* kLockedHint = "the sender chose this date; try again then";
 
 }  // namespace nomen::keyring
 

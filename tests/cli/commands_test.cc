@@ -85,14 +85,16 @@ TEST_F(Commands, ExplainThemselves) {
 
 TEST_F(Commands, RefuseWrongUsage) {
   for (const char* line :
-       {"nomen", "nomen encrpyt", "nomen encrypt", "nomen encrypt -r a in extra", "nomen trust",
-        "nomen enroll", "nomen encrypt -r a --armor", "nomen --json encrypt -r a",
+       {"nomen", "nomen encrpyt", "nomen verify", "nomen encrypt -r a in extra", "nomen trust",
+        "nomen enroll", "nomen encrypt -r a --armour", "nomen --as a verify -s b --from c",
         "nomen encrypt -r a --generation 0", "nomen encrypt -r a --generation 4294967296",
         "nomen fetch --timeout -1", "nomen fetch --timeout 5s", "nomen status --home ''",
         "nomen decrypt -o ''", "nomen decrypt -o a -o b", "nomen encrypt -r ''"}) {
     EXPECT_THAT(sh_(line), Fails(2, "--help`\n")) << line;
   }
   EXPECT_THAT(sh_("nomen status --as a --as b"), Fails(2, "--as is given more than once"));
+  EXPECT_THAT(sh_("nomen encrypt"), Fails(2, "give a name with -r"));
+  EXPECT_THAT(sh_("nomen encrypt -r a --as b"), Fails(2, "pass --sign"));
   EXPECT_THAT(sh_("nomen encrypt -r bob"), Fails(2, "hint: run `nomen trust FILE`"));
   EXPECT_THAT(sh_("nomen decrypt absent"), Fails(2, "cannot open absent"));
   EXPECT_THAT(sh_("nomen decrypt ."), Fails(2, "is a directory"));

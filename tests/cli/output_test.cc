@@ -213,7 +213,7 @@ TEST_F(Output, OnATerminalIsPlainTextOrNothing) {
   };
   EXPECT_THAT(sh_("nomen encrypt -r me plain > " + terminal), Fails(2, "terminal"));
   EXPECT_THAT(sh_("nomen encrypt -r me plain -o " + terminal), Fails(2, "terminal"));
-  EXPECT_THAT(sh_("nomen decrypt < " + terminal), Fails(2, "terminal"));
+  EXPECT_THAT(sh_("nomen sign --binary plain > " + terminal), Fails(2, "terminal"));
   for (const std::string& text : {plain_, {"\x1b[2J"}, {"\xc2\x9b"}, {"\xff"}, {"\xc3"}}) {
     EXPECT_THAT(show(text), Fails(2, "not plain text"));
   }

@@ -1,9 +1,10 @@
-// What a device holds: the authorities that it trusts, its enrolments and its keys. It decrypts
-// with no network. nomen/client.h fills it.
+// What a device holds: the authorities that it trusts, its enrolments and its keys. It decrypts,
+// signs and verifies with no network. nomen/client.h fills it.
 
 #ifndef NOMEN_KEYRING_H_
 #define NOMEN_KEYRING_H_
 
+#include <chrono>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -15,6 +16,8 @@
 #include "nomen/identity.h"
 #include "nomen/period.h"
 #include "nomen/result.h"
+#include "nomen/revocations.h"
+#include "nomen/sign.h"
 #include "nomen/stream.h"
 
 namespace nomen {
@@ -31,17 +34,32 @@ struct Enrolment {
   bool operator==(const Enrolment&) const = default;
 };
 
-// Each of these narrows the choice of key. With neither, any that fits is used.
 struct DecryptOptions {
+  // Each of these narrows the choice of key. With neither, any that fits is used.
   std::optional<Fingerprint> authority = {};
   std::optional<Identity> identity = {};
+
+  // Refuses the message unless this name signed it, and writes nothing until that is certain. A
+  // keyring that is enrolled with several authorities needs `authority` too.
+  std::optional<Identity> from = {};
+  // With `from` only. See VerifyOptions.
+  std::optional<std::chrono::seconds> max_age = {};
+  // A promise that nothing given to the sink is used unless the call succeeds. It spares `from` a
+  // second pass, for which a message of over 1 MiB waits in a nameless file in $TMPDIR.
+  bool sink_holds_back = false;
 };
 
-// The key that opened a message. Nothing in a message says who sent it.
 struct Decrypted {
+  // The key that opened the message.
   Fingerprint authority;
   Identity identity;
   Period period;
+
+  // Who signed it, by the word of `authority`.
+  std::optional<Origin> signed_by = {};
+  // Without `from`, a message opens even if its signer is revoked or unknown. This says why its
+  // signature then counts for nothing.
+  std::optional<Error> disregarded = {};
 };
 
 // Copies share one keyring. Every call is thread-safe, and processes may share a directory. Any
@@ -64,15 +82,30 @@ class Keyring {
   // Adds an authority, or takes a later bundle of a known one. Fails with kInvalidInput, and keeps
   // what it has, if the bundle is older than that.
   Status Trust(const Bundle& bundle);
+  // The same for the list of an authority that is trusted already.
+  Status Trust(const RevocationList& list);
 
   Result<std::vector<Bundle>> Authorities() const;
   Result<std::vector<Enrolment>> Enrolments() const;
+  // Nothing if only the authority's bundle has been trusted.
+  Result<std::optional<RevocationList>> Revocations(const Fingerprint& authority) const;
 
-  // Opens a message with a key that is at hand. Memory does not grow with the plaintext.
+  // For Sign and Encrypt, with the endorsement at hand, whatever its period. Fails with kNoKey if
+  // there is no such enrolment, and with kRefused if the keyring's list has revoked the device.
+  Result<Signer> GetSigner(const Enrolment& enrolment) const;
+
+  // nomen::Verify, with the keyring's bundle and list. Fails with kInvalidInput if the authority is
+  // not trusted.
+  Result<Origin> Verify(const Fingerprint& authority, const Identity& from,
+                        const Signature& signature, Source& content,
+                        std::optional<std::chrono::seconds> max_age = {}) const;
+
+  // Opens a message with a key that is at hand. It may be binary, or armor anywhere in a text.
+  // Memory does not grow with the plaintext.
   //
   // Fails with kNoKey, before it writes, if there is no such key, and with kDamaged if the message
-  // was cut or changed. `plaintext` is given only authentic bytes, but after a failure they are
-  // not all of them: discard what it has.
+  // was cut or changed, or is not signed as `options` demand. After a failure, discard what
+  // `plaintext` has: it is not all, and no signature vouches for it.
   Result<Decrypted> Decrypt(Source& message, Sink& plaintext,
                             const DecryptOptions& options = {}) const;
 

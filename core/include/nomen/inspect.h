@@ -42,6 +42,9 @@ using Inspected = std::variant<MessageSummary, Bundle, RevocationList, Signature
 // kDamaged or kInvalidInput if the input is none of them, or is malformed.
 Result<Inspected> Inspect(Source& saved);
 
+// The authority that it names.
+Fingerprint AuthorityOf(const Inspected& inspected);
+
 }  // namespace nomen
 
 #endif  // NOMEN_INSPECT_H_
