@@ -1,7 +1,9 @@
 #include "client/cli/report.h"
 
 #include <algorithm>
+#include <iomanip>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "core/base/hex.h"
 #include "core/base/printable.h"
@@ -54,6 +56,14 @@ std::string NameOf(const std::optional<keyring::SealInfo>& info) {
 }
 
 std::string ShortId(ByteView id) { return ToHex(id).substr(0, 16); }
+
+// In quotes unless it is one word, so that a value cannot pass for further details.
+std::string Word(const std::string& text) {
+  if (!text.empty() && text.find_first_of(" \"=") == std::string::npos) return text;
+  std::ostringstream out;
+  out << std::quoted(text);
+  return out.str();
+}
 
 std::string Until(const keyring::Device& device) {
   return device.ends.has_value() ? " until " + FormatTime(*device.ends) : "";
@@ -192,7 +202,7 @@ Json JsonOf(const EnrolmentStatus& enrolment) {
 
 Json JsonOf(const trust::HistoryEntry& entry) {
   Json details = Json::object();
-  for (const auto& [name, value] : entry.details) details[name] = value;
+  for (const auto& [name, value] : entry.details) details[name].push_back(value);
   return {{"time", FormatTime(entry.time)},
           {"event", entry.event},
           {"device", entry.device.empty() ? Json() : Json(ToHex(entry.device))},
@@ -297,8 +307,9 @@ std::string ReportAudit(const Bundle& bundle, const keyring::Device& device,
     } else if (!actor.empty()) {
       line += "  device " + ShortId(actor);
     }
-    for (const auto& [name, value] : details)
-      line.append("  ").append(name).append("=").append(value);
+    for (const auto& [name, value] : details) {
+      line.append("  ").append(name).append("=").append(Word(value));
+    }
     text += Line(line);
   }
   return text;

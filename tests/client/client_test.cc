@@ -194,6 +194,21 @@ TEST_F(ClientTest, IsRefusedAnotherNameAndAFuturePeriod) {
                     HasSubstr(later + "-01")));
 }
 
+TEST_F(ClientTest, SignsAndReadsItsOwnRecords) {
+  const Enrolment me = Must(client_.Enroll(daemon_.Invite("watchful")));
+  BytesSource signed_text(AsBytes("hello"));
+  const Signature signature = Must(Sign(Must(client_.GetSigner(me)), signed_text));
+  BytesSource text(AsBytes("hello"));
+  const Origin origin = Must(Verify(bundle_, me.identity, signature, text));
+
+  std::vector<std::string> events;
+  for (const AuditEntry& entry : Must(client_.Audit(me))) {
+    if (entry.device == origin.device) events.push_back(entry.event);
+  }
+  events.resize(2);  // A third comes if a period has just begun.
+  EXPECT_THAT(events, ElementsAre("enrolled", "issued"));
+}
+
 TEST_F(ClientTest, FetchesADamagedKeyAgainForEveryThread) {
   Must(client_.Enroll(daemon_.Invite("worn", 3)));
   const Period period = MonthsAhead(2);

@@ -60,7 +60,7 @@ struct AuditEntry {
   Time time;
   std::string event;
   std::string device;  // The id of the one that acted, in hexadecimal, or empty.
-  std::vector<std::pair<std::string, std::string>> details;
+  std::vector<std::pair<std::string, std::string>> details;  // A name may come twice.
 };
 
 // Cheap to copy, and thread-safe. Each call tries the authority's addresses in turn, waits out
