@@ -1,6 +1,7 @@
 #include "server/authority/admit.h"
 
 #include <algorithm>
+#include <chrono>
 #include <optional>
 #include <string>
 #include <utility>
@@ -15,6 +16,9 @@ namespace nomen::authority {
 namespace {
 
 using store::kNever;
+
+// A spent token is remembered past its expiry, for a daemon whose clock is behind.
+constexpr std::chrono::days kSpentTokenMargin{1};
 
 Error Refused(std::string why, std::string hint) {
   return {Code::kRefused, std::move(why), std::move(hint)};
@@ -198,7 +202,7 @@ Result<Account> AdmitByToken(const Admission& at, const VerifiedToken& token) {
   }
   if (!spent) {
     NOMEN_TRY(CheckTokenIsRecent(at, token, holder));
-    NOMEN_TRY(Put(at, store::TokenRow{token.id, at.device, token.expires}));
+    NOMEN_TRY(Put(at, store::TokenRow{token.id, at.device, token.expires + kSpentTokenMargin}));
     if (holder.issuer.empty()) {
       holder.issuer = token.issuer;
       holder.subject = token.subject;
