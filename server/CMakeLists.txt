@@ -1,3 +1,3 @@
-foreach(folder store tls authority authn audit admin backup config profile rpc cli)
+foreach(folder store tls authority authn audit admin backup config metrics profile rpc cli)
   add_subdirectory(${folder})
 endforeach()

@@ -12,6 +12,7 @@ nomen_program(nomend
     backup.cc
     backup_file.cc
     context.cc
+    daemon.cc
     direct.cc
     generations.cc
     grant.cc
@@ -20,6 +21,7 @@ nomen_program(nomend
     json_log.cc
     list.cc
     main.cc
+    monitor.cc
     names.cc
     new_seal.cc
     output.cc
@@ -30,8 +32,10 @@ nomen_program(nomend
     revoke.cc
     seals.cc
     serve.cc
+    setup.cc
     state_directory.cc
+    supervisor.cc
     unseal.cc
-  PRIVATE nomen_admin nomen_config nomen_proto_status nomen_rpc nomen_store nomen_command_line
-          nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog)
+  PRIVATE nomen_admin nomen_authn nomen_command_line nomen_config nomen_proto_status nomen_rpc
+          nomen_store nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog)
 nomen_documents(nomend 8)

@@ -17,7 +17,8 @@ constexpr os::StateLocation kLocation = {.flag = "--dir",
 std::function<Status(const command_line::Arguments&)> WithContext(Status (*run)(const Context&)) {
   return [run](const command_line::Arguments& arguments) -> Status {
     NOMEN_ASSIGN(os::Path path, os::FindStateDirectory(arguments.Get("--dir"), kLocation));
-    return run({arguments, StateDirectory(std::move(path)),
+    const os::Path config = arguments.Declares("--config") ? arguments.Get("--config") : "";
+    return run({arguments, StateDirectory(std::move(path), config),
                 arguments.Has("--json") ? Format::kJson : Format::kText});
   };
 }

@@ -1,36 +1,23 @@
+// Prepares the process, the state directory and the store for a daemon.
+
 #include <malloc.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
-#include <csignal>
-#include <ctime>
+#include <memory>
+#include <string>
 #include <thread>
 
 #include "core/base/check.h"
-#include "core/base/locked.h"
-#include "core/trust/bundle_contents.h"
 #include "nomen/version.h"
-#include "seal/key_file.h"
-#include "server/authority/authority.h"
 #include "server/cli/commands.h"
 #include "server/cli/context.h"
-#include "server/cli/json_log.h"
-#include "server/config/config.h"
+#include "server/cli/daemon.h"
+#include "server/cli/seals.h"
 #include "server/rpc/grpc_log.h"
-#include "server/rpc/server.h"
-#include "server/store/sqlite_store.h"
+#include "server/store/open.h"
 
 namespace nomen::daemon_cli {
 namespace {
-
-// Threads inherit the mask, so these signals reach only the one that waits for them.
-sigset_t BlockSignals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return signals;
-}
 
 // Each connection takes a descriptor, and the usual soft limit is 1024.
 void AllowManyConnections() {
@@ -48,64 +35,31 @@ void KeepFreedMemory() {
   mallopt(M_ARENA_MAX, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
-// Not a refusal: a key that is mounted from a secret store often has a mode that cannot be chosen.
-void WarnIfReadable(const os::Path& seal_key, authority::Log& log) {
-  struct stat found {};
-  if (stat(seal_key.c_str(), &found) == 0 && (found.st_mode & (S_IRGRP | S_IROTH)) != 0) {
-    log.Warn("the seal key's mode lets other users read it", {{"file", seal_key.string()}});
-  }
-}
-
-void MaintainUntilStopped(authority::Authority& authority, const sigset_t& signals,
-                          authority::Log& log) {
-  constexpr timespec kInterval{.tv_sec = 1, .tv_nsec = 0};
-  while (true) {
-    const int signal = sigtimedwait(&signals, nullptr, &kInterval);
-    if (signal == SIGTERM || signal == SIGINT) return;
-    if (signal == SIGHUP) log.Warn("ignored SIGHUP; restart to read the configuration again");
-    authority.Maintain();
-  }
-}
-
 Status Serve(const Context& context) {
   const StateDirectory& directory = context.directory;
-  const std::optional<std::string> listen = context.arguments.Find("--listen");
-  const sigset_t signals = BlockSignals();
-  NOMEN_ASSIGN(const std::string_view simd_target, SimdTarget());
-  NOMEN_TRY(directory.ExpectAuthority());
-  NOMEN_ASSIGN(const os::Descriptor lock, directory.Lock());
-  NOMEN_ASSIGN(config::Config config, config::LoadConfig(directory.config()));
-  if (listen) {
-    NOMEN_ASSIGN(config.listen, trust::Address::Parse(*listen));
-  }
-  NOMEN_TRY(directory.Tidy());
+  JsonLog& log = JsonLog::Get();
+  const Supervisor supervisor(log);
   AllowManyConnections();
   KeepFreedMemory();
-
-  authority::Log& log = JsonLog();
-  rpc::RouteGrpcLog(log);
-  const os::Path seal_key = directory.path() / config.seal.key_file;
-  WarnIfReadable(seal_key, log);
-  const os::Clock& clock = os::SystemClock();
-  NOMEN_ASSIGN(const auto store, store::OpenSqliteStore(directory.database()));
-  NOMEN_ASSIGN(const auto authority,
-               authority::Authority::Open({*store, clock, SystemRandom(), log},
-                                          seal::KeyFile(seal_key), config.settings));
-  if (!EveryPageWasLocked()) {
-    log.Warn("cannot lock the secrets in memory, so they may reach swap; raise RLIMIT_MEMLOCK");
+  NOMEN_ASSIGN(const std::string_view simd_target, SimdTarget());
+  if (!context.arguments.Has("--store") && !context.arguments.Has("--config")) {
+    NOMEN_TRY(directory.ExpectAuthority());
   }
-  const trust::Address address = config.listen.value_or(
-      config::ListenAddressFor(authority->CurrentBundle().contents().addresses.front()));
-  NOMEN_ASSIGN(auto server,
-               rpc::Server::Start(*authority, clock, log, {address, directory.path()}));
-  log.Info("serving", {{"listen", address.text()},
-                       {"fingerprint", authority->CurrentBundle().fingerprint().text()},
-                       {"version", Version()},
-                       {"simd_target", simd_target}});
+  NOMEN_TRY(os::CheckPrivateDirectory(directory.path()));
+  NOMEN_ASSIGN(const Setup setup, Setup::Load(context, log));
+  NOMEN_TRY(os::MakePrivateDirectory(directory.path()));
+  NOMEN_ASSIGN(const os::Descriptor lock, directory.Lock());
+  NOMEN_TRY(directory.Tidy());
+  log.SetLevel(setup.config.log_level);
+  rpc::RouteGrpcLog(log);
 
-  MaintainUntilStopped(*authority, signals, log);
-  log.Info("draining");
-  server.reset();
+  Monitor monitor({std::string(Version()), std::string(simd_target), os::SystemClock().Now()}, log);
+  std::unique_ptr<metrics::HttpPort> monitoring;
+  if (setup.config.metrics) {
+    NOMEN_ASSIGN(monitoring, metrics::HttpPort::Start(*setup.config.metrics, monitor.Pages()));
+  }
+  NOMEN_ASSIGN(const auto store, store::OpenStoreToServe(setup.config.store));
+  NOMEN_TRY(Daemon(context, supervisor, monitor, setup).Run(*store));
   log.Info("stopped");
   return {};
 }
@@ -113,13 +67,26 @@ Status Serve(const Context& context) {
 }  // namespace
 
 Command ServeCommand() {
-  return {.name = "serve",
-          .summary = "Run the authority until SIGTERM or SIGINT",
-          .details = "",
-          .flags = {{"--listen", "HOST:PORT", "Where to listen (default: the address's port)"},
-                    kDirectoryFlag},
-          .examples = {"nomend serve --listen 0.0.0.0:7443"},
-          .run = WithContext(Serve)};
+  return {
+      .name = "serve",
+      .summary = "Run the authority until SIGTERM or SIGINT",
+      .details =
+          "It reads nomend.toml in the state directory, and again on SIGHUP. If anything is then "
+          "wrong, it keeps what it had and logs why. Its flags override the file.\n\n"
+          "On SIGTERM or SIGINT it answers the requests that it has accepted, and exits with 0. "
+          "The log is one JSON object a line on standard error.\n\n"
+          "If its seal needs a secret that it was not given, it waits for `nomend unseal`.\n\n"
+          "With --store it needs no nomend.toml: a replica takes the addresses and domains that "
+          "are in the stored bundle. Keep a database's password in ~/.pgpass, and out of the URL.",
+      .flags = WithSealFlags(
+          {{"--config", "FILE", "Read this in place of nomend.toml"},
+           {"--listen", "HOST:PORT", "Where to listen (default: the address's port)"},
+           {"--metrics", "HOST:PORT", "Serve /metrics, /healthz and /readyz there, over HTTP"},
+           {"--store", "URL", "A postgresql:// URL, or the path of a SQLite file"},
+           kDirectoryFlag}),
+      .examples = {"nomend serve --listen 0.0.0.0:7443 --metrics 127.0.0.1:9443",
+                   "nomend serve --store postgresql://nomen@db.example.com/nomen"},
+      .run = WithContext(Serve)};
 }
 
 }  // namespace nomen::daemon_cli

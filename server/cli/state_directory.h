@@ -17,11 +17,13 @@ Result<bool> Exists(const os::Path& path);
 
 class StateDirectory {
  public:
-  explicit StateDirectory(os::Path path) : path_(std::move(path)) {}
+  // `config` stands in for nomend.toml, unless it is empty.
+  explicit StateDirectory(os::Path path, os::Path config = {})
+      : path_(std::move(path)), config_(std::move(config)) {}
 
   const os::Path& path() const { return path_; }
   os::Path database() const { return path_ / "authority.db"; }
-  os::Path config() const { return path_ / "nomend.toml"; }
+  os::Path config() const { return config_.empty() ? path_ / "nomend.toml" : config_; }
   os::Path seal_key() const;  // Where init puts it.
 
   // Fails with kInvalidInput if nothing here is an authority's: no database, no configuration that
@@ -58,6 +60,7 @@ class StateDirectory {
   Status Install(const std::function<Status(const StateDirectory&)>& fill) const;
 
   os::Path path_;
+  os::Path config_;
 };
 
 }  // namespace nomen::daemon_cli

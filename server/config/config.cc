@@ -103,6 +103,9 @@ void ReadLimits(Table& table, Config& config) {
   table.Number("queue", 1, 65536, limits.queue);
   table.Number("connections", 16, 65536, limits.connections);
   table.Number("heap_mib", 128, 1 << 20, limits.heap_mib);
+  authority::Rate& device = config.settings.device_rate;
+  table.Number("device_requests_per_minute", 0, kMaxRate, device.per_minute);
+  table.Number("device_burst", 1, kMaxRate, device.burst);
   table.Number("failures_per_minute", 0, kMaxRate, limits.failures_per_minute);
   table.Number("failure_burst", 1, kMaxRate, limits.failure_burst);
 }
@@ -117,6 +120,7 @@ void ReadTop(Table& table, Config& config) {
     return Error(Code::kInvalidInput, "it may be 1h at most",
                  "for devices that need keys earlier, use `nomend invite --prefetch`");
   });
+  table.Switch("extract_twice", settings.extract_twice);
   table.Text("listen", Into(config.listen));
   table.Text("metrics", Into(config.metrics));
   table.Text("drain_delay", [&](std::string_view text) -> Status {

@@ -49,6 +49,9 @@ constexpr std::string_view kRest = R"(
 # How long before a period starts its keys are given out, for clocks that run ahead. At most "1h".
 # clock_skew = "5m"
 
+# Extracts each new key twice and compares, for hardware that an attacker can reach.
+# extract_twice = false
+
 # How long to go on serving after SIGTERM while saying "not ready", for a load balancer to notice.
 # drain_delay = "0s"
 
@@ -69,7 +72,10 @@ constexpr std::string_view kRest = R"(
 # ca_file = "admin-ca.pem"
 # administrators = ["alice@example.com"]
 
+# Each device's signed requests, and each address's failed authentications. A rate of 0 is no limit.
 # [limits]
+# device_requests_per_minute = 600
+# device_burst = 1200
 # failures_per_minute = 600
 # failure_burst = 2000
 

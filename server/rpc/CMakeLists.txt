@@ -12,8 +12,8 @@ target_link_libraries(nomen_health_proto PUBLIC protobuf::libprotobuf)
 
 nomen_library(nomen_rpc
   SOURCES admin_service.cc admin_socket.cc authority_service.cc connections.cc credentials.cc
-          grpc_log.cc listener.cc server.cc worker_pool.cc
-          custody_service.cc unsealer.cc
-  PUBLIC nomen_authority nomen_backup
+          custody_service.cc desk.cc grpc_log.cc listener.cc ports.cc server.cc throttle.cc
+          unsealer.cc worker_pool.cc
+  PUBLIC nomen_authority nomen_backup nomen_metrics
   PRIVATE nomen_admin nomen_health_proto nomen_profile nomen_proto_status gRPC::grpc++_reflection
           absl::synchronization Threads::Threads)

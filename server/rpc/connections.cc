@@ -15,19 +15,17 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// The host ends at a zone or a closing bracket, which gRPC escapes with a percent sign.
-std::string KeyOf(std::string_view host, std::string_view port) {
-  return std::string(host.substr(0, host.find_first_of("%]"))).append(" ").append(port);
+// It ends at a zone or a closing bracket, which gRPC escapes with a percent sign.
+std::string_view BareHost(std::string_view host) {
+  return host.substr(0, host.find_first_of("%]"));
 }
 
-// Such as "ipv4:192.0.2.7:50000" or "ipv6:%5B2001:db8::7%5D:50000".
+std::string KeyOf(std::string_view host, std::string_view port) {
+  return std::string(BareHost(host)).append(" ").append(port);
+}
+
 std::string KeyOfPeer(std::string_view peer) {
-  peer.remove_prefix(peer.find(':') + 1);
-  for (const std::string_view bracket : {"%5B", "["}) {
-    if (peer.starts_with(bracket)) peer.remove_prefix(bracket.size());
-  }
-  const size_t colon = peer.rfind(':');
-  return KeyOf(peer.substr(0, colon), peer.substr(colon + 1));
+  return KeyOf(HostOfPeer(peer), peer.substr(peer.rfind(':') + 1));
 }
 
 std::optional<std::string> KeyOfSocket(int socket) {
@@ -58,6 +56,14 @@ size_t HeapInUse() {
 
 }  // namespace
 
+std::string_view HostOfPeer(std::string_view peer) {
+  peer.remove_prefix(peer.find(':') + 1);
+  for (const std::string_view bracket : {"%5B", "["}) {
+    if (peer.starts_with(bracket)) peer.remove_prefix(bracket.size());
+  }
+  return BareHost(peer.substr(0, peer.rfind(':')));
+}
+
 // gRPC does not say when it closes a socket, after which the number may be another's. The inode
 // tells them apart.
 struct Connections::Connection {
@@ -67,6 +73,7 @@ struct Connections::Connection {
   ino_t inode;
   Clock::time_point opened = Clock::now();
   size_t calls = 0;  // 0 once it is cut.
+  bool failed = false;
 };
 
 bool Connections::Add(int socket) {
@@ -84,7 +91,9 @@ bool Connections::Add(int socket) {
     }
   }
   if (table_.size() >= limits_.connections) {
-    Cut(std::ranges::min_element(table_, {}, [](const auto& each) { return each.second->opened; }));
+    Cut(std::ranges::min_element(table_, {}, [this](const auto& each) {
+      return std::pair(limits_.spare_busy && each.second->calls > 0, each.second->opened);
+    }));
   }
   table_.emplace(*key, std::make_shared<Connection>(Connection{socket, *inode}));
   return true;
@@ -106,6 +115,19 @@ Connections::Call Connections::BeginCall(std::string_view peer) {
             --connection->calls;
             --calls_;
           }};
+}
+
+void Connections::NoteFailure(std::string_view peer) {
+  const std::string key = KeyOfPeer(peer);
+  const std::lock_guard lock(mutex_);
+  if (const auto entry = table_.find(key); entry != table_.end()) entry->second->failed = true;
+}
+
+bool Connections::HasFailed(std::string_view peer) {
+  const std::string key = KeyOfPeer(peer);
+  const std::lock_guard lock(mutex_);
+  const auto entry = table_.find(key);
+  return entry == table_.end() || entry->second->failed;
 }
 
 void Connections::Sweep() {

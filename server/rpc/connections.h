@@ -32,7 +32,13 @@ struct PeerLimits {
       std::max(size_t{320} << 20, (size_t{8} << 20) * std::thread::hardware_concurrency());
   // A connection is asked to close at half of this age, and is cut at the whole.
   std::chrono::milliseconds age = std::chrono::minutes(4);
+  // Whether room is made first among the connections that have no call. That suits a port on which
+  // a stranger can make none.
+  bool spare_busy = false;
 };
+
+// Of a peer as gRPC names it, such as "ipv4:192.0.2.7:50000" or "ipv6:%5B2001:db8::7%5D:50000".
+std::string_view HostOfPeer(std::string_view peer);
 
 // Thread-safe.
 class Connections {
@@ -50,6 +56,10 @@ class Connections {
 
   // `peer` is as gRPC names it. Over the limit, it cuts the connection with the most calls.
   Call BeginCall(std::string_view peer);
+
+  // Whether an authentication has failed on the peer's connection, or that has been cut.
+  void NoteFailure(std::string_view peer);
+  bool HasFailed(std::string_view peer);
 
   // Cuts those that are too old, or all of them if the heap is over its limit.
   static constexpr std::chrono::milliseconds kSweepInterval{50};

@@ -58,10 +58,11 @@ void AcceptOne(int listener, Connections& connections, const Listener::Handler& 
 
 }  // namespace
 
-Result<std::unique_ptr<Listener>> Listener::Bind(const trust::Address& address) {
+Result<std::unique_ptr<Listener>> Listener::Bind(const trust::Address& address,
+                                                 std::string_view setting) {
   const auto failure = [&](const std::string& reason) {
     return Error(Code::kFailed, "cannot listen on " + address.text() + ": " + reason,
-                 "free that port, or choose another place with --listen HOST:PORT");
+                 "free that port, or choose another place with " + std::string(setting));
   };
   addrinfo hints{};
   hints.ai_socktype = SOCK_STREAM;

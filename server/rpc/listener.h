@@ -1,4 +1,4 @@
-// The daemon's TCP port.
+// One of the daemon's TCP ports.
 //
 // gRPC 1.51 could listen by itself, but it stops accepting for good when the process once runs out
 // of descriptors, which any stranger can bring about. It also gives no reason for a failed bind,
@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <memory>
+#include <string_view>
 #include <thread>
 #include <vector>
 
@@ -24,8 +25,9 @@ class Listener {
   using Handler = std::function<void(int listener, int connection)>;
 
   // Listens on each of this machine's addresses that the host names; on all of them for [::].
-  // Fails if another program has any of them.
-  static Result<std::unique_ptr<Listener>> Bind(const trust::Address& address);
+  // Fails if another program has any of them; the hint names `setting`.
+  static Result<std::unique_ptr<Listener>> Bind(const trust::Address& address,
+                                                std::string_view setting);
 
   // Closes the port, and waits for the handler to return.
   ~Listener();

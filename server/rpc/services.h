@@ -8,7 +8,7 @@
 #include <string>
 
 #include "server/authority/authority.h"
-#include "server/rpc/worker_pool.h"
+#include "server/rpc/desk.h"
 
 namespace grpc {
 class ServerBuilder;
@@ -20,7 +20,7 @@ namespace nomen::rpc {
 class AuthorityService {
  public:
   static std::unique_ptr<AuthorityService> AddTo(grpc::ServerBuilder& builder,
-                                                 authority::Authority& authority, WorkerPool& pool);
+                                                 authority::Authority& authority, const Desk& desk);
 
   virtual ~AuthorityService() = default;
 

@@ -1,3 +1,5 @@
-find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto SSL)
 
-nomen_library(nomen_tls SOURCES certificates.cc PUBLIC nomen_core PRIVATE OpenSSL::Crypto)
+nomen_library(nomen_tls SOURCES administrators.cc certificates.cc supplied.cc x509.cc
+  PUBLIC nomen_core
+  PRIVATE OpenSSL::Crypto OpenSSL::SSL)

@@ -1,43 +1,24 @@
 #include "server/tls/certificates.h"
 
-#include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
 
-#include <memory>
+#include <utility>
 
 #include "core/base/check.h"
-#include "core/symmetric/openssl.h"
+#include "server/tls/x509.h"
 
 namespace nomen::tls {
 namespace {
-
-template <typename T, auto Free>
-using Owned = std::unique_ptr<T, openssl::Deleter<Free>>;
-using Certificate = Owned<X509, X509_free>;
-using Key = Owned<EVP_PKEY, EVP_PKEY_free>;
-using Buffer = Owned<BIO, BIO_free>;
 
 // 9999-12-31 23:59:59, which RFC 5280 sets aside for a certificate with no expiry.
 constexpr Time kNoExpiry(std::chrono::seconds(253402300799));
 
 Error Failure(std::string_view action) {
-  const char* reason = ERR_reason_error_string(ERR_peek_last_error());
-  ERR_clear_error();
-  return {Code::kFailed,
-          "cannot " + std::string(action) + ": " + (reason == nullptr ? "openssl failed" : reason)};
+  return {Code::kFailed, "cannot " + std::string(action) + ": " + LastFailure()};
 }
 
 Key NewKey() { return Key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256")); }
-
-// Its memory is wiped when it is freed.
-Buffer NewBuffer() { return Buffer(BIO_new(BIO_s_secmem())); }
-
-ByteView ContentsOf(const Buffer& buffer) {
-  uint8_t* data = nullptr;
-  const long size = BIO_ctrl(buffer.get(), BIO_CTRL_INFO, 0, static_cast<void*>(&data));
-  return {data, static_cast<size_t>(size)};
-}
 
 bool SetTime(ASN1_TIME* field, Time time) {
   return ASN1_TIME_set(field, time.time_since_epoch().count()) != nullptr;

@@ -54,6 +54,9 @@ TEST(Config, EveryCommentedLineCanBeUsed) {
   EXPECT_EQ(shown.drain_delay, first.drain_delay);
   EXPECT_EQ(shown.log_level, first.log_level);
   EXPECT_EQ(shown.seal.key_file, first.seal.key_file);
+  EXPECT_EQ(shown.settings.extract_twice, first.settings.extract_twice);
+  EXPECT_EQ(shown.settings.device_rate.per_minute, first.settings.device_rate.per_minute);
+  EXPECT_EQ(shown.settings.device_rate.burst, first.settings.device_rate.burst);
   EXPECT_EQ(shown.limits.failures_per_minute, first.limits.failures_per_minute);
   EXPECT_EQ(shown.limits.failure_burst, first.limits.failure_burst);
   EXPECT_EQ(shown.metrics.value().text(), "127.0.0.1:9443");

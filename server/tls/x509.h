@@ -1,0 +1,45 @@
+// What this folder's files share of OpenSSL.
+
+#ifndef NOMEN_SERVER_TLS_X509_H_
+#define NOMEN_SERVER_TLS_X509_H_
+
+#include <openssl/x509.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/symmetric/openssl.h"
+#include "nomen/bytes.h"
+#include "nomen/period.h"
+#include "nomen/result.h"
+
+namespace nomen::tls {
+
+template <typename T, auto Free>
+using Owned = std::unique_ptr<T, openssl::Deleter<Free>>;
+using Certificate = Owned<X509, X509_free>;
+using Key = Owned<EVP_PKEY, EVP_PKEY_free>;
+using Buffer = Owned<BIO, BIO_free>;
+
+// Why OpenSSL last failed on this thread. It clears the errors.
+std::string LastFailure();
+
+// Its memory is wiped when it is freed.
+Buffer NewBuffer();
+ByteView ContentsOf(const Buffer& buffer);
+Buffer Reading(std::string_view text);
+
+// Without one, OpenSSL would ask the terminal.
+int NoPassword(char* buffer, int size, int writing, void* context);
+
+// At least one. Fails with kInvalidInput.
+Result<std::vector<Certificate>> ReadCertificates(std::string_view pem);
+std::string PemOf(const std::vector<Certificate>& certificates);
+
+Result<Time> TimeOf(const ASN1_TIME* time);
+
+}  // namespace nomen::tls
+
+#endif  // NOMEN_SERVER_TLS_X509_H_
