@@ -7,7 +7,9 @@ nomen_library(nomen_test_site SOURCES faults.cc site.cc
 target_compile_options(nomen_test_site PRIVATE -O0 -U_FORTIFY_SOURCE)
 
 nomen_test(config_test SOURCES config_test.cc PRIVATE nomen_config)
-nomen_test(authority_test SOURCES rules_test.cc state_test.cc PRIVATE nomen_test_site)
+nomen_test(authority_test
+  SOURCES acts_test.cc model_test.cc revocation_test.cc rules_test.cc state_test.cc
+  PRIVATE nomen_test_site)
 nomen_test(rpc_test SOURCES grpc_peer.cc limits_test.cc refusals_test.cc server_test.cc
   PRIVATE nomen_proto nomen_rpc nomen_test_site OpenSSL::SSL)
 nomen_test(admin_handlers_test SOURCES admin_test.cc PRIVATE nomen_admin nomen_test_site)

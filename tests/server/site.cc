@@ -71,9 +71,13 @@ Site::Site(std::string_view seed, Time now, authority::Charter charter)
   Must(Restart());
 }
 
-Status Site::Restart() {
+void Site::Close() {
   authority_.reset();
   store_.reset();
+}
+
+Status Site::Restart() {
+  Close();
   NOMEN_ASSIGN(auto real, store::OpenSqliteStore(database()));
   store_ = std::make_unique<InterruptedStore>(std::move(real));
   NOMEN_ASSIGN(authority_, authority::Authority::Open({*store_, clock, random, log},

@@ -68,6 +68,8 @@ class Site {
 
   // Closes the authority and its store, and opens them again with `settings`.
   Status Restart();
+  // Until the next Restart.
+  void Close();
   // Another daemon's view of the same store.
   std::unique_ptr<authority::Authority> OpenReplica(uint64_t replica);
 
