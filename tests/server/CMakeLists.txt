@@ -16,3 +16,4 @@ nomen_test(admin_handlers_test SOURCES admin_test.cc PRIVATE nomen_admin nomen_t
 nomen_test(profile_test SOURCES profile_test.cc PRIVATE nomen_profile nomen_test_site)
 nomen_test(nomend_test SOURCES nomend_test.cc PRIVATE nomen_test_site OpenSSL::SSL)
 add_dependencies(nomend_test nomend)
+nomen_python_test(policy_test)
