@@ -231,7 +231,7 @@ class Restoration {
                                   {"store", std::string(FoundName(restored_.found))},
                                   {"invites_voided", std::to_string(restored_.invites_voided)},
                                   {"grants_suspended", std::to_string(restored_.grants_suspended)}};
-    if (options_.accept_stale) details.push_back({"accept_stale", "true"});
+    if (options_.accept_stale) details.push_back({"accept_stale", "yes"});
     for (const uint32_t number : restored_.abandoned) {
       details.push_back({"abandoned_generation", std::to_string(number)});
     }
