@@ -145,7 +145,8 @@ class ListsTest(Case):
 
     def test_4096_recipients_open_in_64_mib_and_more_are_refused(self):
         authority = self.authority().init("--params", "ntru-2048", "--period", "forever").start()
-        home = self.home("last").enroll(authority, "z@example.com")
+        home = self.home("last")
+        home("enroll", authority.invite("z@example.com"))
         names = [f"user{i}@example.com" for i in range(4095)] + ["z@example.com"]
         message, out = self.scratch / "message", self.scratch / "out"
         for flags in ((), ("--hide-recipients",)):
