@@ -16,7 +16,12 @@ constexpr os::StateLocation kLocation = {.flag = "--dir",
 
 std::function<Status(const command_line::Arguments&)> WithContext(Status (*run)(const Context&)) {
   return [run](const command_line::Arguments& arguments) -> Status {
-    NOMEN_ASSIGN(os::Path path, os::FindStateDirectory(arguments.Get("--dir"), kLocation));
+    os::Path path;  // A remote daemon's is not here, and the caller need not have a home.
+    if (arguments.Declares("--server") && arguments.Has("--server")) {
+      NOMEN_TRY(arguments.AtMostOneOf({"--dir", "--server"}));
+    } else {
+      NOMEN_ASSIGN(path, os::FindStateDirectory(arguments.Get("--dir"), kLocation));
+    }
     const os::Path config = arguments.Declares("--config") ? arguments.Get("--config") : "";
     return run({arguments, StateDirectory(std::move(path), config),
                 arguments.Has("--json") ? Format::kJson : Format::kText});

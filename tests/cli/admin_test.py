@@ -275,6 +275,7 @@ class UsageTest(AdminCase):
             "audit --verify --head 1:2:3": "CHAIN",
             "audit --verify --identity a": "--identity",
             "status --server localhost:1": "--bundle",
+            "revoke a --dir b --server localhost:1": "--dir",
         }.items():
             with self.subTest(words):
                 done = self.nomend(*words.split(), cwd=self.scratch, status=2)
@@ -333,7 +334,7 @@ class RemoteTest(Case):
         (record,) = records["records"]
         self.assertEqual(record["details"]["by"], ["certificate:alice@example.com"])
 
-        self.assertNotEqual(self.remote("invite", EVE, user="intern", status=None).returncode, 0)
+        self.assertIn("administrator", self.remote("invite", EVE, user="intern", status=4).err)
         self.assertIn("--key", self.remote("invite", EVE, key="intern", status=2).err)
         self.assertIn("--bundle", self.remote("invite", EVE, bundle="other.bundle", status=5).err)
         self.assertEqual(nomend.json("list", "invites", "--identity", EVE), {"invites": []})

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import shutil
 import signal
 import sqlite3
 import struct
 from contextlib import closing
 
-from tests.support.programs import Case, run
+from tests.support.postgres import Postgres
+from tests.support.programs import QUICK, Case, run
 
 EVERYTHING = ("--before", "9999-01-01")
 
@@ -210,3 +212,26 @@ class ArchiveTest(AuditCase):
         self.assertIn("does not match its MAC", self.verify("--file", copy, status=3).err)
         copy.write_bytes(written(bytes(32), block))
         self.assertIn("another authority", self.verify("--file", copy, status=2).err)
+
+
+class ReplicasTest(Case):
+    def test_either_daemon_verifies_and_archives_every_chain(self):
+        postgres = self.enterContext(Postgres())
+        url = postgres.new_database()
+        first = self.authority("first").init(*QUICK, "--store", url)
+        second = self.authority("second")
+        shutil.copytree(first.directory, second.directory)
+        first.start().invite("bob@example.com")
+        second.start().invite("eve@example.com")
+        heads = self.scratch / "heads"
+        heads.write_text(first("audit", "--verify").out)
+        invited = first.json("audit", "--event", "invited")["records"]
+        self.assertEqual(len({record["chain"] for record in invited}), 2)
+
+        archive = self.scratch / "archive"
+        second("audit", "--archive", archive, *EVERYTHING)
+        self.assertEqual(first.json("audit", "--event", "invited")["records"], [])
+        first("audit", "--verify", "--heads", heads, "--file", archive)
+
+        postgres.sql("UPDATE audit SET time = time + 1", url)
+        self.assertIn("does not match", first("audit", "--verify", status=3).err)
