@@ -78,7 +78,7 @@ class CompletionTest(Case):
             "nomen --home encrypt dec": {"decrypt"},
             "nomen --home=x dec": {"decrypt"},
             "nomen decrypt --off": {"--offline"},
-            "nomen encrypt --off": set(),
+            "nomen inspect --off": set(),
             "nomen encrypt -o pl": {"plan.pdf", "plans"},
             "nomen encrypt -r pl": set(),
             "nomen --home x decrypt pl": {"plan.pdf", "plans"},
