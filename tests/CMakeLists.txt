@@ -30,7 +30,8 @@ foreach(folder base symmetric simd fft ring trapdoor ibe falcon mlkem identity l
 endforeach()
 add_subdirectory(targets)
 if(NOT NOMEN_CORE_ONLY)
-  foreach(folder core/keygen core/trust core/envelope os seal proto store server client cli profiling)
+  foreach(folder core/keygen core/trust core/envelope os seal proto store server authn client cli
+                 profiling)
     add_subdirectory(${folder})
   endforeach()
 endif()
