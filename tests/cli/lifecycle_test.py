@@ -174,8 +174,9 @@ class RevocationTest(Site):
             each.unlink()
         for each, contents in state.items():
             each.write_bytes(contents)
+        self.pass_days(1)  # So that the bundle which it signs at its start is a later one.
         self.site.start()
-        self.assertIn("older", home("fetch", status=5).err)
+        self.assertRegex(home("fetch", status=5).err, "revocation list .* is older")
         self.assertEqual(home("revocations").out, newer)
 
 
