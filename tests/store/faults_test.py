@@ -70,6 +70,15 @@ class KillsTest(FleetCase):
         self.kill_under_load(authority, Postgresql(server, url))
 
 
+class SecondDaemonTest(FleetCase):
+    def test_it_is_refused_the_sqlite_file_from_another_directory_too(self):
+        first = self.authority().init().start()
+        second = self.authority("second")
+        flags = ("--listen", second.address, "--store", Sqlite(first).file)
+        self.assertIn("another nomend is serving", second("serve", *flags, status=1).err)
+        first.invite("al@example.com")
+
+
 @contextlib.contextmanager
 def no_file_may_be_written(process):
     before = resource.prlimit(process, resource.RLIMIT_FSIZE)

@@ -149,6 +149,39 @@ class ReplicasTest(FleetCase):
             self.assertIn("revoked", winner("fetch", status=4).err)
         self.assert_recorded(replicas[2], self.store, [*homes, winner])
 
+    def test_what_is_done_through_one_holds_on_the_others(self):
+        front = self.enterContext(Balancer())
+        first, second, third = self.start_three(self.store.url, front)
+        [al] = self.enrol(first, "al@example.com")
+        front.target = third
+
+        names = self.scratch / "names"
+        names.write_text("".join(f"user{number}@example.com\n" for number in range(1500)))
+        first("invite", "--from-file", names)
+        self.assertEqual(len(second.json("list", "invites")["invites"]), 1501)
+
+        old = al("encrypt", "-r", "team@example.com", stdin="old").stdout
+        al("decrypt", stdin=old, status=4)
+        first("grant", "team@example.com", "--to", "al@example.com")
+        self.assertEqual(al("decrypt", stdin=old).out, "old")
+
+        [[box]] = self.store.sql("SELECT encode(master_key_box, 'hex') FROM generations")
+        piece = bytes.fromhex(box)[:64]
+        self.assertTrue(self.server.files_hold(piece))
+        first("rotate")
+        second("retire", "1", "--yes", "--force")
+        self.assertFalse(self.server.files_hold(piece))
+        al("fetch")
+        self.assertEqual(third.json("status")["serving_generations"], [2])
+        self.assertIn(2, {generation for _, generation, _ in keys_of(al)})
+
+        archive = self.scratch / "archive"
+        self.assertGreater(
+            second.json("audit", "--archive", archive, "--before", "2999-01-01")["records"], 1500
+        )
+        al("fetch")
+        self.assertEqual(len(first.json("audit", "--verify", "--file", archive)["heads"]), 3)
+
     def test_clients_carry_on_through_a_kill_restarts_and_two_failovers(self):
         standby = self.enterContext(Postgres(self.server))
         last = Postgres(standby)

@@ -128,6 +128,29 @@ TEST_P(UpkeepTest, ScrubFailsWhileAnOlderReadLastsAndCanBeRepeated) {
   EXPECT_FALSE(database_.FilesHold(Secret("master 1")));
 }
 
+TEST_P(UpkeepTest, ARowThatWasNotAskedForIsNotGiven) {
+  Must(Put(HolderRow{"Bob", 1}));
+  database_.Sql("ALTER TABLE holders RENAME TO old");
+  if (GetParam() == Kind::kSqlite) {
+    database_.Sql(
+        "CREATE TABLE holders (identity TEXT COLLATE NOCASE, number, created, prefetch, "
+        "floor_generation, floor_time, proofs_after, issuer, subject, revoked, mac)");
+    database_.Sql("INSERT INTO holders SELECT * FROM old");
+  } else {
+    database_.Sql(
+        "CREATE DOMAIN loose AS bytea;"
+        "CREATE FUNCTION always(loose, bytea) RETURNS bool RETURN true;"
+        "CREATE OPERATOR = (FUNCTION = always, LEFTARG = loose, RIGHTARG = bytea);"
+        "ALTER TABLE old ALTER identity TYPE loose; ALTER TABLE old RENAME TO holders");
+  }
+  Must(store_->Read([](Reader& reader) {
+    EXPECT_TRUE(Must(reader.FindHolder("Bob")));
+    const Found<HolderRow> other = reader.FindHolder("bob");
+    EXPECT_TRUE(!other.ok() && other.error().message.ends_with("was not asked for"));
+    return Status();
+  }));
+}
+
 TEST(SqliteTest, OneDaemonServesAFileByAnyOfItsNames) {
   const test::ScratchDirectory scratch;
   const std::string file = scratch / "a.db";

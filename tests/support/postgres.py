@@ -6,6 +6,7 @@
 Run as a program, it serves the C++ tests: see postgres.h.
 """
 
+import contextlib
 import os
 import pwd
 import secrets
@@ -140,6 +141,15 @@ class Postgres:
 
     def log(self):
         return (self.directory / "log").read_text(errors="replace")
+
+    def files_hold(self, secret):
+        """Whether those bytes are in any of its files, its log included."""
+        for folder, _, names in os.walk(self.data):
+            for name in names:
+                with contextlib.suppress(FileNotFoundError):
+                    if secret in Path(folder, name).read_bytes():
+                        return True
+        return False
 
     def admin_url(self, database="postgres"):
         return f"postgresql://postgres:{self.password}@127.0.0.1:{self.port}/{database}"
