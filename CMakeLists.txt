@@ -21,7 +21,7 @@ if(NOT NOMEN_CORE_ONLY)
   add_subdirectory(client)
 
   # nomen finds its module at ../lib, whatever this system calls that folder.
-  install(TARGETS nomend nomen RUNTIME DESTINATION bin)
+  install(TARGETS nomend nomen age-plugin-nomen RUNTIME DESTINATION bin)
   install(TARGETS nomen_online_module LIBRARY DESTINATION lib)
   install(DIRECTORY "${PROJECT_BINARY_DIR}/share" DESTINATION . OPTIONAL)
 endif()

@@ -1,4 +1,5 @@
 add_subdirectory(keyring)
 add_subdirectory(authn)
 add_subdirectory(rpc)
+add_subdirectory(age_plugin)
 add_subdirectory(cli)

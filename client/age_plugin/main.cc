@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 
 #include <csignal>
-#include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,11 +14,9 @@
 #include "client/age_plugin/recipient.h"
 #include "client/keyring/home.h"
 #include "client/keyring/location.h"
-#include "client/keyring/vault.h"
+#include "client/keyring/opener.h"
 #include "core/base/check.h"
 #include "os/program.h"
-#include "seal/passphrase.h"
-#include "seal/pkcs11.h"
 
 namespace nomen::age {
 namespace {
@@ -27,32 +25,35 @@ constexpr std::string_view kProgram = "age-plugin-nomen";
 
 using Machine = Status (*)(const Keyring&, std::span<const Stanza>, Connection&);
 
+// age runs plugins in the temporary directory, where anyone could have put a keyring.
+Status ExpectFullPath(const os::Path& path, const std::string& variable) {
+  if (path.is_absolute()) return {};
+  return Error(Code::kInvalidInput, "the path " + path.string() + " is relative",
+               "for age, set " + variable + " to a full path");
+}
+
 Result<os::Path> FindHome() {
   NOMEN_ASSIGN(os::Path home, os::FindStateDirectory({}, keyring::kHomeLocation));
-  // age runs plugins in the temporary directory, where anyone could have put a keyring.
-  if (home.is_relative()) {
-    return Error(Code::kInvalidInput, "the keyring's path " + home.string() + " is relative",
-                 "for age, set NOMEN_HOME to a full path");
-  }
+  NOMEN_TRY(ExpectFullPath(home, keyring::kHomeLocation.variable));
   return home;
 }
 
-// age asks for the secret, as it owns the terminal.
+// Unless a file is named for the secret, age asks for it, as it owns the terminal.
 Result<std::unique_ptr<seal::Seal>> OpenSeal(const keyring::SealInfo& info, Connection& client) {
   const bool token = info.kind == seal::Kind::kPkcs11;
-  const std::string what =
-      token ? "PIN of the Nomen keyring's token" : "passphrase of the Nomen keyring";
+  const char* variable = token ? "NOMEN_PIN_FILE" : "NOMEN_PASSPHRASE_FILE";
+  if (const char* file = std::getenv(variable); file != nullptr && *file != '\0') {
+    NOMEN_TRY(ExpectFullPath(file, variable));
+    return keyring::OpenerFrom()(info);
+  }
+  const std::string what = token ? "PIN" : "passphrase";
   NOMEN_ASSIGN(const Stanza reply,
-               client.Ask({"request-secret"}, AsBytes("Enter the " + what + ":")));
+               client.Ask({"request-secret"}, AsBytes("Enter the Nomen keyring's " + what + ":")));
   if (reply.command() != "ok") {
-    return Error(Code::kInvalidInput, "age did not give the " + what, "run age at a terminal");
+    return Error(Code::kInvalidInput, "age did not give the keyring's " + what,
+                 "run age at a terminal, or set " + std::string(variable));
   }
-  if (token) {
-    NOMEN_ASSIGN(seal::Pkcs11 pkcs11, seal::Pkcs11::Create(info.uri, reply.body.Expose()));
-    return std::unique_ptr<seal::Seal>(std::make_unique<seal::Pkcs11>(std::move(pkcs11)));
-  }
-  NOMEN_ASSIGN(seal::Passphrase passphrase, seal::Passphrase::FromText(reply.body.Expose()));
-  return std::unique_ptr<seal::Seal>(std::make_unique<seal::Passphrase>(std::move(passphrase)));
+  return keyring::OpenerWith(reply.body.Expose())(info);
 }
 
 Status Serve(Machine machine) {

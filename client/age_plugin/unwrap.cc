@@ -51,6 +51,18 @@ Result<MessageSummary> Summarise(const Stanza& command) {
   return *summary;
 }
 
+// `key` is one for the authority, generation and period of `scope`.
+Result<keyring::Unlocked> UnlockWith(const keyring::HeldKey& key, const MessageSummary& scope,
+                                     const envelope::Header& header) {
+  std::optional<keyring::Unlocked> unlocked;
+  if (Fingerprint(header.scope.authority) == scope.authority &&
+      header.scope.generation == scope.generation && header.scope.period == scope.period) {
+    NOMEN_ASSIGN(unlocked, keyring::TryKey(header, key));
+  }
+  if (!unlocked.has_value()) return Error(Code::kNoKey, "it is for another key");
+  return *std::move(unlocked);
+}
+
 class SecretSink final : public Sink {
  public:
   Status Write(ByteView bytes) override {
@@ -142,23 +154,13 @@ class File {
 
   Result<bool> Search(const Bundle& bundle, const MessageSummary& scope) {
     const rpc::Agent agent(home_, cli::OnlineFromModule(), SystemRandom(), kDefaultTimeout);
-    return agent.FetchKeyThat(
-        bundle, scope.generation, scope.period, NamesIn(scope),
-        [&](const keyring::HeldKey& key) -> Result<bool> {
-          // The key is passed along, as a keyring that cannot be written has not kept it.
-          return TryAll([&](const Bundle&,
-                            const envelope::Header& header) -> Result<keyring::Unlocked> {
-            const Error other(Code::kNoKey, "it is for another key");
-            if (header.scope.authority != scope.authority ||
-                header.scope.generation != scope.generation ||
-                header.scope.period != scope.period) {
-              return other;
-            }
-            NOMEN_ASSIGN(std::optional<keyring::Unlocked> unlocked, keyring::TryKey(header, key));
-            if (!unlocked.has_value()) return other;
-            return *std::move(unlocked);
-          });
-        });
+    // The key is passed along, as a keyring that cannot be written has not kept it.
+    const auto fits = [&](const keyring::HeldKey& key) -> Result<bool> {
+      return TryAll([&](const Bundle&, const envelope::Header& header) {
+        return UnlockWith(key, scope, header);
+      });
+    };
+    return agent.FetchKeyThat(bundle, scope.generation, scope.period, NamesIn(scope), fits);
   }
 
   keyring::Names NamesIn(const MessageSummary& scope) const {

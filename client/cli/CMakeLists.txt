@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 # It must not link nomen_online or nomen_client: see module.h.
 nomen_program(nomen
   SOURCES
+    age_command.cc
     audit_command.cc
     console.cc
     context.cc
@@ -26,7 +27,7 @@ nomen_program(nomen
     status_command.cc
     trust_commands.cc
     write_behind.cc
-  PRIVATE nomen_agent nomen_os nomen_seal nomen_command_line nlohmann_json::nlohmann_json
+  PRIVATE nomen_age_recipient nomen_agent nomen_os nomen_seal nomen_command_line nlohmann_json::nlohmann_json
     ${NOMEN_UNISTRING_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(nomen nomen_online_module)
 nomen_documents(nomen 1)

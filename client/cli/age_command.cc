@@ -4,7 +4,6 @@
 #include "client/cli/commands.h"
 #include "client/cli/console.h"
 #include "client/cli/context.h"
-#include "client/cli/recipients.h"
 #include "core/base/check.h"
 #include "nomen/encrypt.h"
 
@@ -14,19 +13,13 @@ namespace {
 Status RunAgeRecipient(const Context& context) {
   const command_line::Arguments& arguments = context.arguments;
   NOMEN_ASSIGN(const Bundle bundle, OneAuthority(context));
-  NOMEN_ASSIGN(const std::vector<Identity> names, ParseRecipients(arguments.All("IDENTITY")));
-
-  // Whatever would stop a message to these names is best heard now.
-  BytesSource nothing({});
-  Bytes message;
-  BytesSink sink(message);
-  NOMEN_TRY(
-      Encrypt(bundle, names, nothing, sink, {.allowed_domains = arguments.All("--allow-domain")}));
-
   std::string lines;
-  for (const Identity& name : names) {
-    lines += age::Recipient{bundle.fingerprint(), name, arguments.Has("--hide-recipients")}.text();
-    lines += '\n';
+  for (const std::string& typed : arguments.All("IDENTITY")) {
+    NOMEN_ASSIGN(const Identity name, Identity::Parse(typed));
+    NOMEN_TRY(CheckDomain(bundle, name, {.allowed_domains = arguments.All("--allow-domain")}));
+    if (name.text() != typed) PrintNotice("the recipient is for " + name.text());
+    const age::Recipient recipient{bundle.fingerprint(), name, arguments.Has("--hide-recipients")};
+    lines += recipient.text() + "\n";
   }
   return PrintResult(lines);
 }

@@ -12,6 +12,7 @@ command_line::Command DecryptCommand();
 command_line::Command SignCommand();
 command_line::Command VerifyCommand();
 command_line::Command InspectCommand();
+command_line::Command AgeRecipientCommand();
 
 command_line::Command TrustCommand();
 command_line::Command EnrollCommand();

@@ -9,6 +9,7 @@
 
 #include "client/cli/console.h"
 #include "client/cli/module.h"
+#include "client/keyring/location.h"
 #include "client/keyring/opener.h"
 #include "core/base/check.h"
 #include "core/envelope/encrypt.h"
@@ -20,9 +21,6 @@ namespace nomen::cli {
 namespace {
 
 constexpr size_t kShortestFingerprint = 8;
-
-constexpr os::StateLocation kHome = {"--home", "NOMEN_HOME", "XDG_DATA_HOME", ".local/share",
-                                     "nomen"};
 
 std::string Lowered(std::string text) {
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
@@ -99,7 +97,8 @@ std::function<Status(const command_line::Arguments&)> WithContext(Status (*run)(
       NOMEN_ASSIGN(const std::optional<uint32_t> seconds, arguments.Number("--timeout", 1));
       if (seconds.has_value()) timeout = std::chrono::seconds(*seconds);
     }
-    NOMEN_ASSIGN(const os::Path home, os::FindStateDirectory(arguments.Get("--home"), kHome));
+    NOMEN_ASSIGN(const os::Path home,
+                 os::FindStateDirectory(arguments.Get("--home"), keyring::kHomeLocation));
     NOMEN_ASSIGN(keyring::SecretSources sources, ChosenSources(arguments));
     const Context context{arguments, home, Keyring::InDirectory(home), timeout};
     context.keyring.home().vault().SetOpener(keyring::OpenerFrom(std::move(sources)));

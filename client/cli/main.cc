@@ -34,6 +34,7 @@ command_line::Program Describe() {
                   SignCommand(),
                   VerifyCommand(),
                   InspectCommand(),
+                  AgeRecipientCommand(),
 
                   TrustCommand(),
                   EnrollCommand(),

@@ -1,0 +1,1 @@
+nomen_python_test(deploy_test)
