@@ -117,6 +117,8 @@ class Systemd(Case):
             trace = (self.scratch / unit).read_text()
             used = set(re.findall(r"^\d+ +(\w+)\(", trace, re.MULTILINE))
             self.assertIn("execve", used)
+            if os.geteuid() == 0:
+                used.discard("fchown")  # SQLite calls it only as root, which the units never are.
             self.assertEqual(used - permitted, set())
             self.assertNotIn("PROT_WRITE|PROT_EXEC", trace)
 
