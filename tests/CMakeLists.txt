@@ -31,7 +31,7 @@ endforeach()
 add_subdirectory(targets)
 if(NOT NOMEN_CORE_ONLY)
   foreach(folder core/keygen core/trust core/envelope os seal proto store server authn client cli
-                 profiling)
+                 deploy profiling)
     add_subdirectory(${folder})
   endforeach()
 endif()
