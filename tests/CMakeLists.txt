@@ -30,7 +30,7 @@ foreach(folder base symmetric simd fft ring trapdoor ibe falcon mlkem identity l
 endforeach()
 add_subdirectory(targets)
 if(NOT NOMEN_CORE_ONLY)
-  foreach(folder core/keygen core/trust core/envelope os seal proto store server authn client cli
+  foreach(folder core/keygen core/trust core/envelope os seal proto store server custody authn client cli
                  deploy profiling)
     add_subdirectory(${folder})
   endforeach()

@@ -334,6 +334,10 @@ class RemoteTest(Case):
         (record,) = records["records"]
         self.assertEqual(record["details"]["by"], ["certificate:alice@example.com"])
 
+        self.remote("backup", "backup")
+        self.remote("backup", "backup", user="intern", status=4)
+        nomend("backup", "--verify", self.scratch / "backup")
+
         self.assertIn("administrator", self.remote("invite", EVE, user="intern", status=4).err)
         self.assertIn("--key", self.remote("invite", EVE, key="intern", status=2).err)
         self.assertIn("--bundle", self.remote("invite", EVE, bundle="other.bundle", status=5).err)
