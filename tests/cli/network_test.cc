@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "core/trust/bundle_contents.h"
+#include "core/trust/revocation_contents.h"
 #include "nomen/v1/authority.pb.h"
 #include "os/clock.h"
 #include "server/tls/certificates.h"
@@ -24,7 +25,7 @@ using testing::HasSubstr;
 
 constexpr size_t kMiB = size_t{1} << 20;
 
-// Gives one reply to every call, under an anchor of its own.
+// Gives one reply to every call but that for the revocation list, under an anchor of its own.
 class Mock final : public grpc::CallbackGenericService {
  public:
   Mock() {
@@ -52,6 +53,12 @@ class Mock final : public grpc::CallbackGenericService {
     reply_ = {grpc::Slice(response.SerializeAsString())};
   }
 
+  void SendList(ByteView list) {
+    v1::GetRevocationsResponse response;
+    response.set_chunk(list.data(), list.size());
+    list_ = {grpc::Slice(response.SerializeAsString())};
+  }
+
   // The slices share their memory, so the test itself stays small.
   void SendZeros(size_t mebibytes, grpc_compression_algorithm compression) {
     reply_.assign(mebibytes, grpc::Slice(std::string(kMiB, '\0')));
@@ -70,12 +77,13 @@ class Mock final : public grpc::CallbackGenericService {
     };
     ++calls_;
     context->set_compression_algorithm(compression_);
-    return new Reactor(reply_);
+    return new Reactor(context->method().ends_with("/GetRevocations") ? list_ : reply_);
   }
 
  private:
   const tls::Ca ca_ = Must(tls::CreateCa());
   std::vector<grpc::Slice> reply_;
+  std::vector<grpc::Slice> list_;
   grpc_compression_algorithm compression_ = GRPC_COMPRESS_NONE;
   std::atomic<int> calls_ = 0;
   int port_ = 0;
@@ -130,12 +138,15 @@ TEST(Network, FollowsAChangeOfAnchor) {
   contents.tls_anchors = {mock.anchor()};
   const Bundle after = keys.Sign(contents);
   mock.SendBundle(after.bytes());
+  const RevocationList list = Must(trust::SignRevocations(
+      {.serial = 1, .refresh_by = after.refresh_by()}, keys.root_key(), SystemRandom()));
+  mock.SendList(list.bytes());
 
   const Shell sh;
   sh.Write("before", before.text());
   sh.Do("nomen trust before");
   EXPECT_THAT(sh.Do("nomen fetch --json"), HasSubstr("\"updated\""));
-  EXPECT_EQ(mock.calls(), 2);
+  EXPECT_EQ(mock.calls(), 3);
 }
 
 }  // namespace
