@@ -67,6 +67,16 @@ Status Bundle::MayReplace(const Bundle& held) const {
     return trust::kBundleDocument.CannotReplace(
         fingerprint(), "changes the parameter set or the period length, which are fixed");
   }
+  // An authority that has gone back to an old copy of its store still signs with later serials.
+  for (const trust::Generation& was : held.contents().generations) {
+    const trust::Generation* now = contents().FindGeneration(was.number);
+    if (was.state == trust::GenerationState::kCompromised && now != nullptr &&
+        now->state != was.state && now->master_key.id() == was.master_key.id()) {
+      return trust::kBundleDocument.CannotReplace(
+          fingerprint(),
+          "no longer says that generation " + std::to_string(was.number) + " is compromised");
+    }
+  }
   return {};
 }
 

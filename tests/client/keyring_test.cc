@@ -137,6 +137,23 @@ TEST_P(AnyKeyring, NeverGoesBackToAnOlderBundle) {
   EXPECT_EQ(Must(keyring_.Authorities()).at(0).text(), later.text());
 }
 
+TEST(Keyring, NeverTakesBackACompromisedGeneration) {
+  AuthorityKeys keys("leaky", ParameterSet::kNtru1024);
+  trust::BundleContents restored = keys.bundle().contents();
+  keys.Rotate(test::kAuthorityStart + std::chrono::hours(1));
+  trust::BundleContents contents = keys.bundle().contents();
+  contents.generations[0].state = trust::GenerationState::kCompromised;
+  const Bundle held = keys.Sign(contents);
+  Keyring keyring = Keyring::InMemory();
+  Must(keyring.Trust(held));
+
+  restored.serial = contents.serial = held.serial();
+  const Status refused = keyring.Trust(keys.Sign(restored));
+  ASSERT_EQ(refused.code(), Code::kInvalidInput);
+  EXPECT_THAT(refused.error().message, HasSubstr("generation 1 is compromised"));
+  EXPECT_TRUE(IsOk(keyring.Trust(keys.Sign(contents))));
+}
+
 TEST_P(AnyKeyring, HoldsSeveralAuthoritiesAndIdentities) {
   const AuthorityKeys& other = AuthorityKeys::Shared(ParameterSet::kNtru2048);
   Must(keyring_.Trust(Authority().bundle()));
