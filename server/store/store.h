@@ -1,5 +1,5 @@
 // Where the authority's state lives. Several daemons may share a store, so nothing read from it
-// stays true beyond its transaction. tests/store/contract_test.cc is the contract.
+// stays true beyond its transaction. The tests in tests/store are the contract.
 //
 // Every failure of the store itself is kUnavailable, and the same call may succeed later.
 
@@ -67,7 +67,8 @@ class Reader {
 
   // Shows `visit` each row, in bounded memory, until it returns an error, which is returned. Views
   // in a row last for that call. `visit` may use this Reader; in a Transaction it may change
-  // other tables, and the row that it is shown apart from the fields that the query names.
+  // other tables and, if the query has no limit, the row that it is shown apart from the fields
+  // that the query names.
   template <typename Row>
   Status Scan(const Query<Row>& query, const std::type_identity_t<Visitor<Row>>& visit) {
     return Select(query.selection(), [&](Values values) { return visit(RowOf<Row>(values)); });
