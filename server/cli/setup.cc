@@ -45,9 +45,10 @@ Result<Supplied> LoadSupplied(const config::TlsFiles& files, const os::Path& dir
 
 Status CheckSuccessor(const Supplied& present, const Supplied& next, Time now) {
   if (!present || !next || !present->IsValidAt(now) || next->IsValidAt(now)) return {};
-  return Error(Code::kInvalidInput, "the new TLS certificate is valid only from " +
-                                        FormatTime(next->starts) + " to " +
-                                        FormatTime(next->expires));
+  return Error(Code::kInvalidInput,
+               now > next->expires
+                   ? "the new TLS certificate expired at " + FormatTime(next->expires)
+                   : "the new TLS certificate is not valid until " + FormatTime(next->starts));
 }
 
 Result<tls::Administrators> LoadAdministrators(const config::RemoteAdmin& admin,
