@@ -10,10 +10,16 @@ nomen_test(config_test SOURCES config_test.cc PRIVATE nomen_config)
 nomen_test(authority_test
   SOURCES acts_test.cc model_test.cc revocation_test.cc rules_test.cc state_test.cc
   PRIVATE nomen_test_site)
-nomen_test(rpc_test SOURCES grpc_peer.cc limits_test.cc refusals_test.cc server_test.cc
+nomen_test(rpc_test
+  SOURCES admission_test.cc grpc_peer.cc limits_test.cc load_test.cc refusals_test.cc server_test.cc
   PRIVATE nomen_proto nomen_rpc nomen_test_site OpenSSL::SSL)
+add_dependencies(rpc_test nomend)
 nomen_test(admin_handlers_test SOURCES admin_test.cc PRIVATE nomen_admin nomen_test_site)
 nomen_test(profile_test SOURCES profile_test.cc PRIVATE nomen_profile nomen_test_site)
 nomen_test(nomend_test SOURCES nomend_test.cc PRIVATE nomen_test_site OpenSSL::SSL)
 add_dependencies(nomend_test nomend)
+
+nomen_python_test(monitoring_test)
 nomen_python_test(policy_test)
+nomen_python_test(ports_test)
+nomen_python_test(serve_test)

@@ -131,12 +131,14 @@ TEST_F(NomendTest, AProfileIsAuditedAndKeepsNobodyWaiting) {
   EXPECT_EQ(daemon_->Stop().status, 0);
   EXPECT_TRUE(Exits(longest.Wait(), 5));
   EXPECT_THAT(Sql(state_ / "authority.db", "SELECT hex(detail) FROM audit WHERE event = 9"),
-              ElementsAre("0000000000000001", "000000000000012C"));
+              // Its last detail, `seconds`, is "1" and then "300".
+              ElementsAre(testing::EndsWith("7365636F6E6473000131"),
+                          testing::EndsWith("7365636F6E64730003333030")));
 }
 
 TEST_F(NomendTest, WrongUsageExitsWith2AndMakesNothing) {
   for (const auto& [arguments, message] : std::vector<std::pair<Arguments, std::string>>{
-           {{}, "name a command"},
+           {{}, "a command is needed"},
            {{"start"}, "start"},
            {{"init", "--params", "ntru-512"}, "ntru-512"},
            {{"init", "--period", "year"}, "year"},
@@ -149,8 +151,8 @@ TEST_F(NomendTest, WrongUsageExitsWith2AndMakesNothing) {
            {{"invite"}, "IDENTITY"},
            {{"invite", "a@b@c"}, "@"},
            {{"invite", "a", "--ttl", "3"}, "72h"},
-           {{"invite", "a", "--ttl", ""}, "72h"},
-           {{"invite", "a", "--prefetch=-1"}, "number of periods"}}) {
+           {{"invite", "a", "--ttl", ""}, "--ttl: the value is empty"},
+           {{"invite", "a", "--prefetch=-1"}, "--prefetch: expected a whole number"}}) {
     EXPECT_TRUE(Exits(Run(arguments), 2, message)) << message;
   }
   EXPECT_FALSE(fs::exists(state_));
@@ -214,7 +216,7 @@ TEST_F(NomendTest, InvitePrintsOneStringAndRecordsItsTerms) {
                     "eve@example.com"));
   EXPECT_TRUE(Exits(Run({"invite", "a", "--ttl", "0s"}), 2, "from 1 second"));
   EXPECT_THAT(Sql(state_ / "authority.db",
-                  "SELECT identity || ' ' || (expires - created) || ' ' || prefetch "
+                  "SELECT identity || ' ' || (expires - invites.created) || ' ' || prefetch "
                   "FROM invites JOIN holders USING (identity) ORDER BY identity"),
               ElementsAre("bob@example.com 259200 0", "eve@example.com 5400 3"));
 

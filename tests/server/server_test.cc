@@ -11,9 +11,14 @@
 #include <latch>
 #include <thread>
 
+#include "core/base/armor.h"
 #include "core/trust/bundle_contents.h"
+#include "core/trust/history.h"
+#include "nomen/v1/authority.grpc.pb.h"
+#include "server/authority/revoke.h"
 #include "server/rpc/admin_socket.h"
 #include "tests/server/grpc_peer.h"
+#include "tests/support/process.h"
 
 namespace nomen::test {
 namespace {
@@ -125,6 +130,81 @@ TEST_F(ServerTest, ReflectionListsAndDescribesThePublicServices) {
   EXPECT_THAT(services, Not(HasSubstr("AdminService")));
   EXPECT_THAT(Reflect(kFileWithSymbol, kService).body, HasSubstr("sealed_reply"));
   EXPECT_THAT(Reflect(kFileWithSymbol, "grpc.health.v1.Health").body, HasSubstr("NOT_SERVING"));
+}
+
+TEST_F(ServerTest, TheRevocationListComesInBoundedPiecesOfOneList) {
+  std::vector<Identity> leavers;
+  leavers.reserve(4000);
+  for (int i = 0; i < 4000; ++i) leavers.push_back(Must(Identity::Parse("n" + std::to_string(i))));
+  Must(authority::RevokeIdentities(context(), {}, leavers));
+  const RevocationList first = authority().CurrentRevocations();
+
+  grpc::ClientContext call;
+  const auto stream = v1::AuthorityService::Stub(peer_->channel()).GetRevocations(&call, {});
+  std::string joined;
+  for (v1::GetRevocationsResponse piece; stream->Read(&piece); joined += piece.chunk()) {
+    EXPECT_LE(piece.chunk().size(), size_t{32} << 10);
+    if (joined.empty()) Must(authority::RevokeIdentities(context(), {}, Names({kBob})));
+  }
+  EXPECT_TRUE(stream->Finish().ok());
+  EXPECT_GT(joined.size(), size_t{96} << 10);
+  EXPECT_TRUE(joined == AsText(first.bytes()));
+  EXPECT_GT(authority().CurrentRevocations().serial(), first.serial());
+}
+
+TEST_F(ServerTest, ADeviceReadsItsHistory) {
+  KeyOverGrpc(Device(1), BobsKey());
+  const auto pending = Must(trust::PendingHistoryRequest::Sign(bundle(), {}, Device(1), random));
+  v1::GetHistoryRequest request;
+  request.set_body(std::string(AsText(pending.request().body)));
+  request.set_signature(std::string(AsText(pending.request().signature)));
+  const Answer answer =
+      peer_->Call("/nomen.v1.AuthorityService/GetHistory", request.SerializeAsString());
+  v1::GetHistoryResponse response;
+  ASSERT_TRUE(Is(answer, grpc::OK) && response.ParseFromString(answer.body)) << answer.message;
+  // The invite, the enrolment and the key.
+  EXPECT_EQ(Must(pending.OpenReply(AsBytes(response.sealed_reply()))).entries.size(), 3U);
+}
+
+TEST_F(ServerTest, AnAdministratorsOpenConnectionIsJudgedAtEachCall) {
+  const Outcome made = RunProgram(
+      {{"/usr/bin/openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+        "-noenc", "-keyout", directory / "key.pem", "-days", "2", "-subj", "/CN=alice", "-addext",
+        "subjectAltName=email:alice@example.com"}});
+  ASSERT_EQ(made.status, 0) << made;
+  const auto listing = [&](const char* name) {
+    return rpc::LiveOptions{{.administrators = Must(tls::Administrators::Make(made.out, {name}))}};
+  };
+  const auto port = Must(trust::Address::Parse("127.0.0.1:" + std::to_string(FreePort())));
+  clock.Set(os::SystemClock().Now());
+  peer_.reset();
+  server_.reset();
+  server_ = Must(rpc::Server::Start(authority(), clock, log,
+                                    {.listen = address_,
+                                     .state_directory = directory.path(),
+                                     .live = listing("alice@example.com"),
+                                     .admin_listen = port}));
+
+  grpc::ChannelArguments arguments;
+  arguments.SetSslTargetNameOverride(kFixedName);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  const auto ask = [&](const std::string& key, const std::string& certificate) {
+    const std::string anchor = Armor("CERTIFICATE", bundle().contents().tls_anchors.at(0));
+    const Peer peer(grpc::CreateCustomChannel(
+        "ipv4:" + port.text(), grpc::SslCredentials({anchor, key, certificate}), arguments));
+    return [peer] { return peer.Call("/nomen.v1.AdminService/GetStatus", ""); };
+  };
+  EXPECT_TRUE(Is(ask("", "")(), grpc::UNAVAILABLE));
+  const auto alice = ask(Contents(directory / "key.pem"), made.out);
+  EXPECT_TRUE(Is(alice(), grpc::OK));
+  server_->Reconfigure(listing("carol@example.com"));
+  EXPECT_TRUE(Is(alice(), grpc::PERMISSION_DENIED, "not listed"));
+  server_->Reconfigure({});
+  EXPECT_TRUE(Is(alice(), grpc::PERMISSION_DENIED, "turned off"));
+  server_->Reconfigure(listing("alice@example.com"));
+  EXPECT_TRUE(Is(alice(), grpc::OK));
+  clock.Set(clock.Now() + days(3));
+  EXPECT_TRUE(Is(alice(), grpc::UNAUTHENTICATED, "expired"));
 }
 
 TEST_F(ServerTest, HealthFollowsTheStore) {
