@@ -10,6 +10,8 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Targets)
 
 add_subdirectory(core)
+# Not for the core, whose files differ in their options.
+nomen_precompile(nomen_standard_headers)
 add_subdirectory(os)
 if(NOT NOMEN_CORE_ONLY)
   add_subdirectory(command_line)

@@ -4,6 +4,13 @@ find_package(nlohmann_json REQUIRED)
 find_program(NOMEN_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 add_subdirectory(support)
+add_subdirectory(targets)
+
+# Test bodies gain nothing from the optimiser, and compile in half the time without it.
+set(NOMEN_TEST_OPTIONS -O0 -U_FORTIFY_SOURCE)
+nomen_precompile(nomen_test_headers <gmock/gmock.h>)
+target_compile_options(nomen_test_headers PRIVATE ${NOMEN_TEST_OPTIONS})
+target_link_libraries(nomen_test_headers PRIVATE GTest::gmock)
 
 # nomen_test(NAME SOURCES file... [PRIVATE library...] [LABELS label...])
 # One GoogleTest program, which CTest runs whole.
@@ -11,8 +18,7 @@ function(nomen_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PRIVATE;LABELS")
   nomen_program(${name} SOURCES ${arg_SOURCES} PRIVATE nomen_test_main ${arg_PRIVATE})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-  # Test bodies gain nothing from the optimiser, and compile in half the time without it.
-  target_compile_options(${name} PRIVATE -O0 -U_FORTIFY_SOURCE)
+  target_compile_options(${name} PRIVATE ${NOMEN_TEST_OPTIONS})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 600)
 endfunction()
@@ -28,7 +34,6 @@ endfunction()
 foreach(folder base symmetric simd fft ring trapdoor ibe falcon mlkem identity list)
   add_subdirectory(core/${folder})
 endforeach()
-add_subdirectory(targets)
 if(NOT NOMEN_CORE_ONLY)
   foreach(folder core/keygen core/trust core/envelope os seal proto store server custody authn client cli
                  deploy profiling)

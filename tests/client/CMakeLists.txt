@@ -1,4 +1,5 @@
 nomen_library(nomen_test_daemon SOURCES daemon.cc PUBLIC nomen_test_support)
+target_compile_options(nomen_test_daemon PRIVATE ${NOMEN_TEST_OPTIONS})
 
 nomen_test(keyring_test SOURCES agent_test.cc keyring_test.cc vault_test.cc
   PRIVATE nomen_agent nomen_seal nomen_test_authority_keys nomen_test_messages)

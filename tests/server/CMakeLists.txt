@@ -4,7 +4,7 @@ find_package(SQLite3 REQUIRED)
 nomen_library(nomen_test_site SOURCES faults.cc site.cc
   PUBLIC nomen_authority nomen_store nomen_test_authority_keys
   PRIVATE SQLite::SQLite3)
-target_compile_options(nomen_test_site PRIVATE -O0 -U_FORTIFY_SOURCE)
+target_compile_options(nomen_test_site PRIVATE ${NOMEN_TEST_OPTIONS})
 
 nomen_test(config_test SOURCES config_test.cc PRIVATE nomen_config)
 nomen_test(authority_test

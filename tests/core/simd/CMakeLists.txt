@@ -4,6 +4,7 @@ set(check_fused ${CMAKE_CURRENT_SOURCE_DIR}/check_fused ${CMAKE_OBJDUMP})
 add_test(NAME no_fused_instructions COMMAND ${check_fused} $<TARGET_FILE:nomen_core>)
 
 nomen_library(planted_fusion SOURCES planted_fusion.cc)
+set_target_properties(planted_fusion PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 target_compile_options(planted_fusion PRIVATE -O2 -ffp-contract=fast)
 add_test(NAME planted_fusion_is_caught
   COMMAND ${check_fused} $<TARGET_FILE:nomen_core> $<TARGET_FILE:planted_fusion>)
