@@ -99,7 +99,11 @@ class Parser {
     if (app_.count("--version") > 0) return Print(version + "\n");
     if (chosen_ == nullptr) return Misuse("a command is needed");
     NOMEN_TRY(TakeLeadingFlags());
-    return chosen_->run(Arguments(std::move(values_)));
+    Status status = chosen_->run(Arguments(std::move(values_)));
+    // A complaint about a flag that has no next step of its own.
+    const bool bare = status.code() == Code::kInvalidInput && status.error().hint.empty();
+    if (bare && status.error().message.starts_with("--")) return Misuse(status.error().message);
+    return status;
   }
 
  private:
