@@ -34,13 +34,12 @@ Status CheckNoRival(const Home& home, const Bundle& bundle, const Identity& from
   return {};
 }
 
-// When a key cannot be had yet in any case, the date matters more than the outage.
-Error WithOpeningDate(const Error& error, const Header& header) {
-  const bool outage = error.code == Code::kUnavailable || error.code == Code::kOverloaded;
-  if (!outage || !IsLocked(header)) return error;
-  return {Code::kTooEarly,
-          error.message + "; that period starts on " + FormatDate(header.scope.period.start()),
-          kLockedHint};
+// It stays an outage: only the authority knows whether this name may fetch ahead.
+Error WithOpeningDate(Error error, const Header& header) {
+  if (error.code == Code::kUnavailable || error.code == Code::kOverloaded) {
+    error.message += LockNote(header);
+  }
+  return error;
 }
 
 Result<envelope::Authorship> ReadSigned(const Home& home, const Header& header,

@@ -49,11 +49,10 @@ std::vector<Identity> IdentitiesOf(const std::vector<Device>& devices) {
 
 Error NoKey(const Header& header, const std::string& whose, const std::string& authority,
             const std::string& why, std::string hint) {
-  const Period& period = header.scope.period;
-  std::string message =
-      "no key for " + whose + " in " + period.text() + " from " + authority + ": " + why;
-  if (IsLocked(header)) message += "; that period starts on " + FormatDate(period.start());
-  return {Code::kNoKey, std::move(message), std::move(hint)};
+  return {Code::kNoKey,
+          "no key for " + whose + " in " + header.scope.period.text() + " from " + authority +
+              ": " + why + LockNote(header),
+          std::move(hint)};
 }
 
 // `tried` are the names whose keys were at hand, and fitted no hidden stanza.
@@ -68,11 +67,12 @@ Error Explain(const Home& home, const Bundle& bundle, const Header& header,
   std::vector<Identity> lacking = IdentitiesOf(*fitting);
   std::erase_if(lacking, [&](const Identity& name) { return std::ranges::count(tried, name) > 0; });
   if (!lacking.empty() || unusable.has_value()) {
+    const std::string fetch = "run `nomen fetch --period " + header.scope.period.text() + "`";
     return NoKey(header, lacking.empty() ? recipients : AnyOf(lacking), authority,
                  unusable.has_value() ? unusable->message : "it has not been fetched",
-                 IsLocked(header) ? kLockedHint
-                                  : "run `nomen fetch --period " + header.scope.period.text() +
-                                        "` when the authority can be reached");
+                 LockNote(header).empty()
+                     ? fetch + " when the authority can be reached"
+                     : "try again then, or if this name may fetch ahead, " + fetch);
   }
   if (options.identity.has_value() && !envelope::MayBeFor(header, *options.identity)) {
     return NoKey(header, recipients, authority, options.identity->text() + " is not a recipient",
@@ -147,8 +147,9 @@ Result<Unlocked> Unlock(const Home& home, const Bundle& bundle, const Header& he
   return Explain(home, bundle, header, options, tried, unusable);
 }
 
-bool IsLocked(const Header& header) {
-  return header.scope.period.start() > envelope::SystemTime() + envelope::kClockSkew;
+std::string LockNote(const Header& header) {
+  const Time start = header.scope.period.start();
+  return start > envelope::SystemTime() ? "; that period starts on " + FormatDate(start) : "";
 }
 
 }  // namespace nomen::keyring

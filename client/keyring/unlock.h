@@ -4,6 +4,7 @@
 #define NOMEN_CLIENT_KEYRING_UNLOCK_H_
 
 #include <optional>
+#include <string>
 
 #include "client/keyring/home.h"
 #include "core/envelope/header.h"
@@ -32,9 +33,8 @@ Result<std::optional<Unlocked>> TryKey(const envelope::Header& header, const Hel
 Result<Unlocked> Unlock(const Home& home, const Bundle& bundle, const envelope::Header& header,
                         const DecryptOptions& options);
 
-// Whether the message's period has yet to start, by this machine's clock.
-bool IsLocked(const envelope::Header& header);
-inline constexpr const char* kLockedHint = "the sender chose this date; try again then";
+// For the end of an error: when the message's period starts, if that is still to come.
+std::string LockNote(const envelope::Header& header);
 
 }  // namespace nomen::keyring
 

@@ -337,7 +337,7 @@ class TimeLockTest(Case):
 
         self.assertIn("2033-01-10", home("decrypt", stdin=locked.stdout, status=4, **now).err)
         authority.stop()
-        done = home("decrypt", "--timeout", 2, stdin=locked.stdout, status=4, **now)
+        done = home("decrypt", "--timeout", 2, stdin=locked.stdout, status=5, **now)
         self.assertIn("2033-01-10", done.err)
         restart(then := clock("2033-01-10"))
         self.assertEqual(home("decrypt", stdin=locked.stdout, **then).out, "late")
