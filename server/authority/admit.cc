@@ -55,7 +55,7 @@ Result<Candidate> CandidateFor(const Admission& at, const store::HolderRow& hold
                           .public_key = {key.begin(), key.end()},
                           .proof_type = proof_type,
                           .proof_id = {},
-                          .enrolled = at.moment.now};
+                          .enrolled = std::max(at.moment.now, holder.created)};
   return Candidate{{std::move(device), holder}, false};
 }
 

@@ -1,5 +1,6 @@
 #include "server/authority/grant.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -16,13 +17,15 @@ using store::HolderRow;
 using store::kNever;
 
 // Limits a grant to the period of its date and later ones; under `forever`, to that generation.
-Status StartAtItsDate(const Bundle& bundle, GrantRow& grant, bool is_new) {
-  NOMEN_ASSIGN(const Period period, Period::Containing(grant.created, bundle.period_length()));
+Status StartAtItsDate(const Moment& moment, GrantRow& grant, bool is_new) {
+  const Bundle& bundle = moment.bundle();
+  const Time date = is_new ? moment.now : grant.created;
+  NOMEN_ASSIGN(const Period period, Period::Containing(date, bundle.period_length()));
   grant.from_time = period.start();
   if (bundle.period_length() != PeriodLength::kForever) return {};
   grant.from_generation = 1;
   for (const trust::Generation& generation : bundle.contents().generations) {
-    if (is_new || generation.start <= grant.created) grant.from_generation = generation.number;
+    if (is_new || generation.start <= date) grant.from_generation = generation.number;
   }
   return {};
 }
@@ -57,18 +60,20 @@ Result<Granted> GrantOne(Context& context, store::Transaction& transaction, cons
   const bool in_force = found && context.Check(*found).ok() && !HasEnded(*found, owner, grantee);
   if (!found || found->ended != kNever) NOMEN_TRY(CheckRoom(transaction, grantee.identity));
 
+  // A row that dates from before a holder is not that holder's.
+  const Time created = std::max({moment.now, owner.created, grantee.created});
   GrantRow grant = in_force ? *found
                             : GrantRow{.name = owner.identity,
                                        .grantee = grantee.identity,
                                        .name_holder = owner.number,
                                        .grantee_holder = grantee.number,
-                                       .created = moment.now};
+                                       .created = created};
   grant.suspended = kNever;
   if (history) {
     grant.from_generation = 0;
     grant.from_time = kNever;
   } else if (HasHistory(grant)) {
-    NOMEN_TRY(StartAtItsDate(moment.bundle(), grant, !in_force));
+    NOMEN_TRY(StartAtItsDate(moment, grant, !in_force));
   }
   NOMEN_ASSIGN(
       const Entitlement entitlement,

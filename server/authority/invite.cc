@@ -94,12 +94,13 @@ class Inviter {
     if (taken) return Error(Code::kFailed, "drew the number of an earlier invite", "try again");
     NOMEN_ASSIGN(Bytes box, context_.vault().Close(InviteBox(invite.number), invite.secret.Expose(),
                                                    context_.random()));
+    const Time created = std::max(moment_.now, holder.created);  // Or it is not that holder's.
     NOMEN_TRY(
         transaction_.Put(context_.vault().WithMac(store::InviteRow{.number = invite.number,
                                                                    .identity = holder.identity,
                                                                    .holder = holder.number,
                                                                    .secret_box = std::move(box),
-                                                                   .created = moment_.now,
+                                                                   .created = created,
                                                                    .expires = expires_})));
     Details details = {{"invite", std::to_string(invite.number)}, {"expires", expires_text_}};
     if (terms_.prefetch) details.push_back({"prefetch", std::to_string(*terms_.prefetch)});

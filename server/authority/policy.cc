@@ -22,6 +22,13 @@ Error NeedsNewInvite(std::string why) {
 
 bool IsForever(const Bundle& bundle) { return bundle.period_length() == PeriodLength::kForever; }
 
+// Whether a row that names holder `number` and dates from `made` is `holder`'s. The number alone
+// does not tell: once a holder's row is lost, the next holder gets the same one. Only the first is
+// never given twice, because the list remembers the name.
+bool BelongsTo(const store::HolderRow& holder, uint32_t number, Time made) {
+  return number == holder.number && (number == 1 || made >= holder.created);
+}
+
 // The authority's first period that starts no earlier than `time`.
 Result<Period> FirstPeriodFrom(const Bundle& bundle, Time time) {
   const Time earliest = std::max(bundle.contents().generations.front().start, time);
@@ -105,7 +112,8 @@ std::optional<Floor> FloorOf(const Bundle& bundle, const store::HolderRow& holde
 }
 
 bool IsCancelled(const store::InviteRow& invite, const store::HolderRow& holder) {
-  return invite.cancelled != kNever || holder.revoked != kNever || invite.holder != holder.number;
+  return invite.cancelled != kNever || holder.revoked != kNever ||
+         !BelongsTo(holder, invite.holder, invite.created);
 }
 
 Status CheckInvite(const store::InviteRow& invite, const store::HolderRow& holder,
@@ -124,7 +132,8 @@ Status CheckInvite(const store::InviteRow& invite, const store::HolderRow& holde
 
 bool IsRevoked(const Account& account) {
   const auto& [device, holder] = account;
-  return device.revoked != kNever || holder.revoked != kNever || device.holder != holder.number;
+  return device.revoked != kNever || holder.revoked != kNever ||
+         !BelongsTo(holder, device.holder, device.enrolled);
 }
 
 Status CheckAccount(const Account& account, Time now) {
@@ -142,7 +151,8 @@ Status CheckAccount(const Account& account, Time now) {
 bool HasEnded(const store::GrantRow& grant, const store::HolderRow& name,
               const store::HolderRow& grantee) {
   return grant.ended != kNever || name.revoked != kNever || grantee.revoked != kNever ||
-         grant.name_holder != name.number || grant.grantee_holder != grantee.number;
+         !BelongsTo(name, grant.name_holder, grant.created) ||
+         !BelongsTo(grantee, grant.grantee_holder, grant.created);
 }
 
 bool HasHistory(const store::GrantRow& grant) {

@@ -265,6 +265,30 @@ TEST_F(RevocationTest, RowsPutBackBySqlUndoNeitherARevocationNorAFloor) {
   EXPECT_TRUE(Fails(Fetch(Device(4), kBob, "2026-W52"), Code::kRefused, "another holder"));
 }
 
+TEST_F(RevocationTest, AHolderWhoseRowIsLostLeavesNothingToTheNextOfThatNumber) {
+  Revoke(kBob);
+  Join(kBob, 1);
+  Join(kEve, 2);
+  Grant(kBob, kEve);
+  Grant(kTeam, kBob);
+  const trust::Invite unspent = Invite(kBob);
+  clock.Set(kWeek53);
+  Must(Fetch(Device(1), {.keys = {Key(kBob, "2026-W53"), Key(kTeam, "2026-W53")}}));
+  Must(Fetch(Device(2), kBob, "2026-W53"));
+  EditInvite(unspent.number, [](auto& row) { row.expires = kWeek53 + weeks(2); });
+
+  Sql("DELETE FROM holders WHERE number = 2");
+  Join(kBob, 3);
+  ASSERT_EQ(Count("holders WHERE number = 2"), "1");
+  clock.Advance(weeks(1));
+  const auto mail = Send(kBob, "2027-W01");
+  EXPECT_TRUE(IsOk(mail(3)));
+  EXPECT_TRUE(Fails(mail(1), Code::kRefused, "revoked"));
+  EXPECT_TRUE(Fails(mail(2), Code::kRefused, "no grant"));
+  EXPECT_TRUE(Fails(Fetch(Device(3), kTeam, "2027-W01"), Code::kRefused, "no grant"));
+  EXPECT_TRUE(Fails(Enrol(unspent, Device(4)), Code::kRefused, "cancelled"));
+}
+
 TEST_F(RevocationTest, AGrantForgedOrWidenedBySqlGivesNoKey) {
   Join(kBob, 1);
   Join(kEve, 2);
