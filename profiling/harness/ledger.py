@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
-from harness.daemon import Authority, Load, Round, load_in_turn
+from harness.daemon import Authority, Load, Round, load_in_turn, loaded
 from harness.programs import Failure, say, temporary_directory
 from harness.tables import duration, mebibytes, table
 
@@ -68,6 +68,27 @@ def measure() -> list[Scale]:
         results = load_in_turn(authorities, LOAD, ROUNDS)
         store_sizes = [authority.database.stat().st_size for authority in authorities]
         return list(map(Scale, SIZES, store_sizes, results))
+
+
+def growth() -> str:
+    """Two stores with the same real devices, which fetch once in one and more often in the other."""
+    load = Load(requests=2000, devices=2000, endorsement=True)
+    more_rounds = 4
+    grown = []
+    with temporary_directory() as directory:
+        for rounds in (1, 1 + more_rounds):
+            authority = Authority(directory / str(rounds))
+            empty = authority.database.stat().st_size
+            with authority.serving(), loaded(authority, load, rounds) as run_round:
+                for _ in range(rounds):
+                    run_round()
+            grown.append((authority.database.stat().st_size - empty) / load.devices)
+    fetch = (grown[1] - grown[0]) / more_rounds
+    rows = [
+        ("an invited and enrolled device", grown[0] - fetch),
+        ("a request for one new key", fetch),
+    ]
+    return table(["for each", "bytes"], [[name, f"{size:,.0f}"] for name, size in rows])
 
 
 def _relative_rate(scales: list[Scale]) -> float:
