@@ -71,7 +71,7 @@ def measure() -> list[Scale]:
 
 
 def growth() -> str:
-    """Two stores with the same real devices, which fetch once in one and more often in the other."""
+    """From two stores of real devices, which fetch once in one and more often in the other."""
     load = Load(requests=2000, devices=2000, endorsement=True)
     more_rounds = 4
     grown = []
