@@ -48,6 +48,9 @@ Result<MessageSummary> Summarise(const Stanza& command) {
       summary->plaintext_size != kWrappedKey.bytes().size() + kFileKeySize) {
     return Malformed("it does not hold a file key");
   }
+  if (summary->recipients.size() + summary->hidden_recipients > 1) {
+    return Malformed("it has several recipients");
+  }
   return *summary;
 }
 

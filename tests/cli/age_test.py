@@ -155,6 +155,9 @@ class Protocol(AgeCase):
     def test_each_file_is_answered_for_itself(self):
         body = self.wrap()[0][1]
         short_message = self.sender("encrypt", "-r", "bob@example.com", stdin=bytes(28)).stdout
+        for_two = self.sender(
+            "encrypt", "-r", "bob@example.com,eve@example.com", stdin=b"nomen/v1/age" + FILE_KEY
+        ).stdout
         heard = self.unwrap(
             stanza("recipient-stanza 0 X25519 a", bytes(32)),
             stanza("recipient-stanza 0 nomen", body),
@@ -164,11 +167,12 @@ class Protocol(AgeCase):
             stanza("recipient-stanza 3 nomen extra", body),
             stanza("recipient-stanza 4 nomen", body[:100]),
             stanza("recipient-stanza 5 nomen", short_message),
+            stanza("recipient-stanza 6 nomen", for_two),
         )
         self.assertEqual(heard[0], (["file-key", "0"], FILE_KEY))
         self.assertEqual(
             [" ".join(words) for words, _ in heard[1:]],
-            ["error stanza 2 1", "error stanza 3 0", "error stanza 4 0", "error stanza 5 0"],
+            ["error stanza 2 1", *(f"error stanza {file} 0" for file in range(3, 7))],
         )
 
     def test_sealed_keyring_asks_through_age(self):
