@@ -1,5 +1,6 @@
 // The `nomen` command (docs/commands.md).
 
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -16,9 +17,10 @@ void PrepareProcess() {
   os::FillStandardDescriptors();
   // Past a limit on file size, a write fails as on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
-  // A core file would hold keys and plaintext.
+  // A core file would hold keys and plaintext. The limit does not stop one that goes to a pipe.
   const rlimit none{0, 0};
   setrlimit(RLIMIT_CORE, &none);
+  prctl(PR_SET_DUMPABLE, 0);
 }
 
 command_line::Program Describe() {

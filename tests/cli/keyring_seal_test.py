@@ -34,6 +34,15 @@ class SealTest(programs.Case):
     def contents(self):
         return b"".join(f.read_bytes() for f in self.bob.directory.rglob("*") if f.is_file())
 
+    def test_no_core_dump_holds_what_the_seal_guards(self):
+        # The leak checker does not work under strace.
+        sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
+        for program in ("nomen", "age-plugin-nomen"):
+            done = programs.run(
+                "strace", "-e", "trace=prctl", program, "--version", ASAN_OPTIONS=sanitizer
+            )
+            self.assertRegex(done.err, r"PR_SET_DUMPABLE, (0|SUID_DUMP_DISABLE)\) += 0")
+
     def test_a_passphrase_guards_the_keys_and_nothing_else(self):
         self.bob.enroll(self.site, BOB)
         # A secret is the last field before a record's checksum.
