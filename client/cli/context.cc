@@ -206,4 +206,11 @@ void WarnIfStale(const Bundle& bundle) {
                "run `nomen fetch`, or `nomen trust` with a newer bundle");
 }
 
+Status WarnOfSetbacks(const Context& context, const Bundle& bundle) {
+  NOMEN_ASSIGN(const std::vector<Error> setbacks,
+               context.keyring.home().Setbacks(bundle.fingerprint()));
+  for (const Error& setback : setbacks) PrintWarning(setback.message, setback.hint);
+  return {};
+}
+
 }  // namespace nomen::cli

@@ -72,6 +72,8 @@ Error NotEnrolled(const Context& context);
 
 void WarnIfStale(const Bundle& bundle);
 void WarnIfStale(const Bundle& bundle, const RevocationList& list);
+// If the authority has lost something that it once signed.
+Status WarnOfSetbacks(const Context& context, const Bundle& bundle);
 
 }  // namespace nomen::cli
 

@@ -77,6 +77,7 @@ Status RunFetch(const Context& context) {
   if (!refreshed.empty() || !fetched.empty()) {
     NOMEN_TRY(PrintResult(ReportFetch(refreshed, fetched, context.json())));
   }
+  for (const Bundle& bundle : bundles) NOMEN_TRY(WarnOfSetbacks(context, bundle));
   return failures.last();
 }
 

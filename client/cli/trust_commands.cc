@@ -153,7 +153,10 @@ Result<std::vector<rpc::Refreshed>> TrustSources(const Context& context) {
 
 Status RunTrust(const Context& context) {
   NOMEN_ASSIGN(const std::vector<rpc::Refreshed> trusted, TrustSources(context));
-  for (const rpc::Refreshed& each : trusted) WarnIfStale(each.bundle);
+  for (const rpc::Refreshed& each : trusted) {
+    WarnIfStale(each.bundle);
+    NOMEN_TRY(WarnOfSetbacks(context, each.bundle));
+  }
   return PrintResult(ReportTrust(trusted, context.json()));
 }
 

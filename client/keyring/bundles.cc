@@ -1,5 +1,6 @@
 // The part of Home that keeps what an authority's root key signs: bundles and revocation lists.
 
+#include "client/keyring/earlier.h"
 #include "client/keyring/home.h"
 #include "client/keyring/layout.h"
 #include "client/keyring/record.h"
@@ -37,9 +38,9 @@ Result<std::optional<Document>> ReadFloor(const Store& store, const Fingerprint&
 
 template <typename Document>
 Result<Trusted> Advance(Store& store, const Document& document, const char* file) {
+  std::optional<Document> floor;
   const auto compare = [&]() -> Result<Trusted> {
-    NOMEN_ASSIGN(const std::optional<Document> floor,
-                 ReadFloor<Document>(store, document.fingerprint(), file));
+    NOMEN_ASSIGN(floor, ReadFloor<Document>(store, document.fingerprint(), file));
     if (!floor.has_value()) return Trusted::kAdded;
     NOMEN_TRY(document.MayReplace(*floor));
     return document.serial() == floor->serial() ? Trusted::kUnchanged : Trusted::kUpdated;
@@ -49,6 +50,7 @@ Result<Trusted> Advance(Store& store, const Document& document, const char* file
   if (outcome == Trusted::kUnchanged) return outcome;
   NOMEN_TRY(store.Exclusively([&]() -> Status {
     NOMEN_ASSIGN(outcome, compare());
+    NOMEN_TRY(MakeWayFor(store, document, floor));
     const ByteView bytes = document.bytes();
     return WriteRecord(store, Under(document.fingerprint(), file), {{bytes.begin(), bytes.end()}});
   }));

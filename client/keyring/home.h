@@ -86,6 +86,11 @@ class Home {
   // Also kInvalidInput if the authority's bundle is not trusted.
   Result<Trusted> Trust(const RevocationList& list);
 
+  // Lists that were set aside because the next lacked some of their entries.
+  Result<std::vector<RevocationList>> EarlierRevocations(const Fingerprint& authority) const;
+  // A warning for each document that was set aside and still says more than the present one.
+  Result<std::vector<Error>> Setbacks(const Fingerprint& authority) const;
+
   Result<std::vector<Device>> Devices(const Fingerprint& authority, const Names& names = {}) const;
   // The enrolment as `identity`, or without one, the only enrolment. Fails with kNoKey if there is
   // none, and with kInvalidInput if there is a choice.

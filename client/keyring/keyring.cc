@@ -4,6 +4,8 @@
 #include "client/keyring/open.h"
 #include "client/keyring/opener.h"
 #include "core/base/check.h"
+#include "core/envelope/encrypt.h"
+#include "core/envelope/signature.h"
 
 namespace nomen {
 
@@ -64,7 +66,9 @@ Result<Origin> Keyring::Verify(const Fingerprint& authority, const Identity& fro
                                std::optional<std::chrono::seconds> max_age) const {
   NOMEN_ASSIGN(const Bundle bundle, home_->GetBundle(authority));
   NOMEN_ASSIGN(const std::optional<RevocationList> list, Revocations(authority));
-  return nomen::Verify(bundle, from, signature, content, {list, max_age});
+  NOMEN_ASSIGN(const std::vector<RevocationList> earlier, home_->EarlierRevocations(authority));
+  return envelope::VerifyAt(envelope::SystemTime(), bundle, from, signature, content,
+                            {list, max_age}, earlier);
 }
 
 Result<Decrypted> Keyring::Decrypt(Source& message, Sink& plaintext,

@@ -18,15 +18,18 @@ namespace {
 using envelope::Header;
 
 // Any authority can endorse any name, so the message must not be the one to choose which is
-// believed. Only one that has enrolled this keyring can have given it a key.
+// believed. It can choose any whose key is at hand, or can be fetched.
 Status CheckNoRival(const Home& home, const Bundle& bundle, const Identity& from) {
   NOMEN_ASSIGN(const std::vector<Fingerprint> authorities, home.Authorities());
   for (const Fingerprint& other : authorities) {
     if (other == bundle.fingerprint()) continue;
     NOMEN_ASSIGN(const std::vector<Device> devices, home.Devices(other));
-    if (devices.empty()) continue;
+    if (devices.empty()) {
+      NOMEN_ASSIGN(const std::vector<trust::KeyName> keys, home.ListKeys(other));
+      if (keys.empty()) continue;
+    }
     return Error(Code::kInvalidInput,
-                 "this keyring is enrolled with several authorities, and each could vouch for "
+                 "this keyring has keys from several authorities, and each could vouch for "
                  "someone as " +
                      from.text(),
                  "pass --authority to name the one that the sender belongs to");
@@ -49,8 +52,9 @@ Result<envelope::Authorship> ReadSigned(const Home& home, const Header& header,
   const Fingerprint authority(header.scope.authority);
   NOMEN_ASSIGN(const Bundle bundle, home.GetBundle(authority));
   NOMEN_ASSIGN(std::optional<RevocationList> revocations, home.FindRevocations(authority));
+  NOMEN_ASSIGN(const std::vector<RevocationList> earlier, home.EarlierRevocations(authority));
   const envelope::Expected expected{
-      options.from, {std::move(revocations), options.max_age}, envelope::SystemTime()};
+      options.from, {std::move(revocations), options.max_age}, envelope::SystemTime(), earlier};
   const auto open = [&](Source& source, Sink& sink) {
     return envelope::OpenSignedPayload(key, header.digest, bundle, expected, source, sink);
   };

@@ -86,10 +86,11 @@ Result<Signature> SignAt(Time now, Random& random, const Signer& signer, Source&
 }
 
 Result<Origin> VerifyAt(Time now, const Bundle& bundle, const Identity& from,
-                        const Signature& signature, Source& content, const VerifyOptions& options) {
+                        const Signature& signature, Source& content, const VerifyOptions& options,
+                        std::span<const RevocationList> earlier) {
   NOMEN_ASSIGN(const Fields fields, Split(signature.bytes()));
   NOMEN_ASSIGN(const trust::Endorsement endorsement,
-               AcceptSigner(bundle, fields.attribution, {from, options, now}));
+               AcceptSigner(bundle, fields.attribution, {from, options, now, earlier}));
   NOMEN_ASSIGN(const Digest512 digest, DigestOf(content));
   if (!endorsement.device_key().Verify(fields.attribution.ForFile(digest), fields.signature)) {
     return Error(Code::kDamaged,

@@ -99,6 +99,11 @@ Result<trust::Endorsement> AcceptSigner(const Bundle& bundle, const Attribution&
                  "do not rely on it; check who should have sent it");
   }
   if (revocations.has_value()) NOMEN_TRY(trust::CheckNotRevoked(*revocations, *endorsement));
+  // Only for their devices: a name may have been invited again since.
+  for (const RevocationList& list : expected.earlier) {
+    if (!trust::ListsDevice(list, trust::DeviceIdOf(endorsement->device_key()).bytes)) continue;
+    NOMEN_TRY(trust::CheckNotRevoked(list, *endorsement));
+  }
   if (max_age.has_value()) {
     NOMEN_TRY(CheckAge(*endorsement, attribution.time, expected.now, *max_age));
   }

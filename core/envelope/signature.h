@@ -5,6 +5,7 @@
 #define NOMEN_CORE_ENVELOPE_SIGNATURE_H_
 
 #include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -51,6 +52,8 @@ struct Expected {
   std::optional<Identity> from;  // With none, anyone will do.
   VerifyOptions options;
   Time now;
+  // Other lists of that authority. A device that any of them has is refused too.
+  std::span<const RevocationList> earlier = {};
 };
 
 // The endorsement, if its device is one whose signature would do. Fails with kDamaged, or with
@@ -63,7 +66,8 @@ Origin OriginOf(const Bundle& bundle, const trust::Endorsement& endorsement, Tim
 // nomen::Sign and nomen::Verify, at the given time and with the given randomness.
 Result<Signature> SignAt(Time now, Random& random, const Signer& signer, Source& content);
 Result<Origin> VerifyAt(Time now, const Bundle& bundle, const Identity& from,
-                        const Signature& signature, Source& content, const VerifyOptions& options);
+                        const Signature& signature, Source& content, const VerifyOptions& options,
+                        std::span<const RevocationList> earlier = {});
 
 }  // namespace nomen::envelope
 

@@ -128,6 +128,13 @@ class SignaturesTest(Case):
         real = self.alice("encrypt", "--sign", "-r", BOB, self.file).stdout
         self.assertEqual(self.bob("decrypt", "--from", ALICE, *ours, stdin=real).out, "pay 10\n")
 
+        # Keys open messages with no enrolment, so they leave the same choice.
+        for device in self.bob.directory.glob("authorities/*/devices/*"):
+            device.unlink()
+        self.assertEqual(self.bob("decrypt", stdin=forged).out, "pay 10\n")
+        done = self.bob("decrypt", "--from", ALICE, stdin=forged, status=2)
+        self.assertIn("--authority", done.err)
+
     def test_a_revoked_devices_signatures_are_refused_after_fetch(self):
         laptop = self.home("laptop").enroll(self.keys, ALICE)
         verifier = self.home("verifier").trust(self.keys)
