@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/base/check.h"
+#include "core/base/codec.h"
 #include "core/base/text.h"
 
 namespace nomen::authn::x509 {
@@ -25,24 +26,12 @@ Error Unusable(const os::Path& path, const std::string& why, std::string hint = 
 
 // Its memory is wiped when it is freed.
 Result<Buffer> ReadPem(const os::Path& path) {
-  const Result<SecretBytes> saved = os::ReadFile(path, kMaxFileSize);
-  if (!saved.ok()) return Error(Code::kInvalidInput, saved.error().message);
-  const Result<Text> text = Text::Decode(saved->Expose());
-  if (!text.ok()) {
-    return Unusable(path, "it is not PEM text",
-                    "`openssl x509`, `pkey` and `pkcs12` convert to it");
-  }
+  NOMEN_ASSIGN(const SecretBytes text, ReadPemText(path));
   Buffer buffer(BIO_new(BIO_s_secmem()));
   NOMEN_CHECK(buffer != nullptr);
   BIO_set_mem_eof_return(buffer.get(), 0);
-  LineReader lines(*text);
-  while (const std::optional<Line> line = lines.Next()) {
-    const std::string_view bare = Unquoted(line->text);
-    if (bare.empty()) continue;
-    // One blank line means something: that after the headers of an encrypted key.
-    NOMEN_CHECK(BIO_write(buffer.get(), bare.data(), static_cast<int>(bare.size())) > 0 &&
-                BIO_puts(buffer.get(), bare.starts_with("DEK-Info:") ? "\n\n" : "\n") > 0);
-  }
+  const int size = static_cast<int>(text.size());
+  NOMEN_CHECK(size == 0 || BIO_write(buffer.get(), text.Expose().data(), size) == size);
   return buffer;
 }
 
@@ -85,6 +74,25 @@ openssl::DigestContext Start(EVP_PKEY& key) {
 }
 
 }  // namespace
+
+Result<SecretBytes> ReadPemText(const os::Path& path) {
+  const Result<SecretBytes> saved = os::ReadFile(path, kMaxFileSize);
+  if (!saved.ok()) return Error(Code::kInvalidInput, saved.error().message);
+  const Result<Text> text = Text::Decode(saved->Expose());
+  if (!text.ok()) {
+    return Unusable(path, "it is not PEM text",
+                    "`openssl x509`, `pkey` and `pkcs12` convert to it");
+  }
+  Encoder plain;
+  LineReader lines(*text);
+  while (const std::optional<Line> line = lines.Next()) {
+    const std::string_view bare = Unquoted(line->text);
+    if (bare.empty()) continue;
+    // One blank line means something: that after the headers of an encrypted key.
+    plain.Literal(bare).Literal(bare.starts_with("DEK-Info:") ? "\n\n" : "\n");
+  }
+  return plain.TakeSecret();
+}
 
 Result<std::vector<Certificate>> ReadCertificates(const os::Path& path) {
   const ErrorScope errors;

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/secret.h"
 #include "core/symmetric/openssl.h"
 #include "nomen/identity.h"
 #include "nomen/period.h"
@@ -30,7 +31,10 @@ struct ErrorScope {
   ~ErrorScope() { ERR_clear_error(); }
 };
 
-// These read PEM as people save it, and fail with kInvalidInput. There is at least one certificate.
+// These read PEM as people save it, and fail with kInvalidInput.
+// The text, without the indentation and quoting behind which OpenSSL would pass over a block.
+Result<SecretBytes> ReadPemText(const os::Path& path);
+// There is at least one certificate.
 Result<std::vector<Certificate>> ReadCertificates(const os::Path& path);
 Result<Key> ReadKey(const os::Path& path);
 // The file's certificates as plain PEM, for http::Options::roots. Empty for an empty path.

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <string>
+
 #include "core/base/check.h"
 #include "seal/box.h"
 
@@ -45,7 +47,8 @@ Result<SecretKey> KeyFile::Unwrap(ByteView wrapped) const {
 Result<SecretKey> KeyFile::Read() const {
   const Result<SecretBytes> bytes = os::ReadFile(path_, SecretKey::kSize);
   if (bytes.code() == Code::kFailed) {
-    return Error(Code::kInvalidInput, bytes.error().message, kUseTheRightFile);
+    return Error(Code::kInvalidInput, bytes.error().message,
+                 std::string(kUseTheRightFile) + "; if it is elsewhere, name it with --seal-key");
   }
   if (!bytes.ok() || bytes->size() != SecretKey::kSize) {
     return Error(Code::kInvalidInput,

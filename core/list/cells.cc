@@ -58,7 +58,8 @@ bool IsCommonHeading(std::string_view cell) {
 }
 
 bool IsPlaceholder(std::string_view cell) {
-  return IsAmong(cell, {"", "?", "n/a", "nan", "none", "null", "tbc", "tbd", "total", "unknown"});
+  return IsAmong(cell, {"", "?", "n/a", "nan", "none", "null", "tbc", "tbd", "total", "unknown"}) ||
+         cell.starts_with("```");  // Markdown's fence, round a list that was pasted.
 }
 
 bool IsFormulaError(std::string_view cell) {

@@ -33,6 +33,15 @@ Result<WipedVector<uint8_t>> Unwrap(ByteView saved) {
   while (const std::optional<Line> line = lines.Next()) {
     AppendWithoutSpace(Unquoted(line->text), word);
   }
+  // A line of a list of invites starts with a name and a comma. Neither half can hold another.
+  const auto comma = std::ranges::find(word, ',');
+  if (comma != word.begin() && comma != word.end()) {
+    word.erase(word.begin(), comma + 1);
+    if (std::ranges::count(word, ',') > 0) {
+      return Error(Code::kInvalidInput, "this is not one invite",
+                   "of a list of invites, give only this device's line");
+    }
+  }
   ct::MarkSecret(ByteView(word));
   return word;
 }

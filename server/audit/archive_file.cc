@@ -99,11 +99,12 @@ ArchiveReader::ArchiveReader(os::Path path, os::Descriptor file, const Fingerpri
 
 Result<ArchiveReader> ArchiveReader::Open(const os::Path& path) {
   os::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file.valid()) return os::SystemError("open", path);
+  if (!file.valid()) return Error(Code::kInvalidInput, os::SystemError("open", path).message);
   std::array<uint8_t, kArchive.text().size() + Fingerprint::kSize> header{};
-  NOMEN_ASSIGN(const size_t size, os::ReadFully(file.get(), path, header));
+  const Result<size_t> size = os::ReadFully(file.get(), path, header);
+  if (!size.ok()) return Error(Code::kInvalidInput, size.error().message);
   Decoder in(header);
-  if (size < header.size() || !in.Literal(kArchive.text())) {
+  if (*size < header.size() || !in.Literal(kArchive.text())) {
     return Error(Code::kInvalidInput, path.string() + " is not an archive of an audit log",
                  "give a file that `nomend audit --archive` wrote");
   }

@@ -58,7 +58,9 @@ Result<std::optional<Time>> ChainEnd(const CertificateAuthority& ca, X509& leaf,
         std::string(X509_STORE_CTX_get_error_depth(context.get()) > 0 ? "has a CA that " : "") +
             "is not valid: " + X509_verify_cert_error_string(fault),
         dates ? "renew it; the authority's clock says " + FormatTime(now)
-              : "ask its CA for one that allows TLS client authentication");
+        : fault == X509_V_ERR_CERT_SIGNATURE_FAILURE
+            ? "it was changed, or is from another CA of the same name: get a new copy"
+            : "ask its CA for one that allows TLS client authentication");
   }
   const STACK_OF(X509)* chain = X509_STORE_CTX_get0_chain(context.get());
   Time end = Time::max();

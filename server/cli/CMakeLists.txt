@@ -36,6 +36,7 @@ nomen_program(nomend
     state_directory.cc
     supervisor.cc
     unseal.cc
-  PRIVATE nomen_admin nomen_authn nomen_command_line nomen_config nomen_proto_status nomen_rpc
-          nomen_store nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog)
+  PRIVATE nomen_admin nomen_authn nomen_authn_common nomen_command_line nomen_config
+          nomen_proto_status nomen_rpc nomen_store
+          nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog)
 nomen_documents(nomend 8)

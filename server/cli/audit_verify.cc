@@ -21,11 +21,16 @@ constexpr size_t kMaxHeadsFileSize = size_t{32} << 20;
 constexpr size_t kRequestSize = size_t{64} << 10;
 
 Status AddHeadsFrom(const std::string& path, std::vector<audit::Head>& heads) {
-  NOMEN_ASSIGN(const SecretBytes saved, os::ReadFile(path, kMaxHeadsFileSize));
-  NOMEN_ASSIGN(const Text text, Text::Decode(saved.Expose()));
+  const Result<SecretBytes> saved = os::ReadFile(path, kMaxHeadsFileSize);
+  if (!saved.ok()) return Error(Code::kInvalidInput, saved.error().message);
+  const Result<Text> text = Text::Decode(saved->Expose());
+  if (!text.ok()) {
+    return Error(text.code(), path + ": " + text.error().message,
+                 "--heads takes what `nomend audit --verify` printed, and --file an archive");
+  }
   const size_t before = heads.size();
   size_t number = 0;
-  for (std::string_view rest = text.Expose(); !rest.empty();) {
+  for (std::string_view rest = text->Expose(); !rest.empty();) {
     std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     ++number;

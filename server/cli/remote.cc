@@ -7,27 +7,25 @@
 #include <memory>
 #include <utility>
 
+#include "authn/x509.h"
 #include "core/base/armor.h"
 #include "core/base/check.h"
-#include "core/base/codec.h"
-#include "core/base/text.h"
 #include "core/trust/bundle_contents.h"
 #include "os/file.h"
 
 namespace nomen::daemon_cli {
 namespace {
 
-constexpr size_t kMaxPemSize = size_t{1} << 20;
-
-Result<Text> ReadPem(const std::string& path) {
-  NOMEN_ASSIGN(const SecretBytes saved, os::ReadFile(path, kMaxPemSize));
-  Result<Text> text = Text::Decode(saved.Expose());
-  if (!text.ok()) return Error(Code::kInvalidInput, path + " is not text", "convert it to PEM");
-  return text;
+Result<Bundle> ReadBundle(const std::string& path) {
+  const Result<SecretBytes> saved = os::ReadFile(path, Bundle::kMaxSavedSize);
+  if (!saved.ok()) return Error(Code::kInvalidInput, saved.error().message);
+  Result<Bundle> bundle = Bundle::Parse(saved->Expose());
+  if (bundle.ok()) return bundle;
+  return Error(bundle.code(), path + ": " + bundle.error().message, bundle.error().hint);
 }
 
 template <typename T>
-std::unique_ptr<T, void (*)(T*)> Parse(const Text& pem,
+std::unique_ptr<T, void (*)(T*)> Parse(const SecretBytes& pem,
                                        T* (*read)(BIO*, T**, pem_password_cb*, void*),
                                        void (*free)(T*)) {
   const std::unique_ptr<BIO, decltype(&BIO_free)> source(
@@ -39,7 +37,7 @@ std::unique_ptr<T, void (*)(T*)> Parse(const Text& pem,
 }
 
 // gRPC would report any of these as a failure to connect.
-Status CheckPair(const Text& certificates, const Text& key) {
+Status CheckPair(const SecretBytes& certificates, const SecretBytes& key) {
   const auto leaf = Parse(certificates, PEM_read_bio_X509, X509_free);
   if (!leaf) return Error(Code::kInvalidInput, "--cert holds no certificate in PEM");
   const auto private_key = Parse(key, PEM_read_bio_PrivateKey, EVP_PKEY_free);
@@ -69,18 +67,15 @@ Result<std::optional<Remote>> FindRemote(const command_line::Arguments& argument
                  "give all four for a remote daemon, or none for the local one");
   }
   NOMEN_ASSIGN(trust::Address address, trust::Address::Parse(arguments.Get("--server")));
-  NOMEN_ASSIGN(const SecretBytes saved,
-               os::ReadFile(arguments.Get("--bundle"), Bundle::kMaxSavedSize));
-  NOMEN_ASSIGN(const Bundle bundle, Bundle::Parse(saved.Expose()));
+  NOMEN_ASSIGN(const Bundle bundle, ReadBundle(arguments.Get("--bundle")));
   std::string anchors = AnchorsOf(bundle);
   NOMEN_CHECK(!anchors.empty());  // With none, gRPC would trust the system's.
 
-  NOMEN_ASSIGN(const Text certificates, ReadPem(arguments.Get("--cert")));
-  NOMEN_ASSIGN(const Text key, ReadPem(arguments.Get("--key")));
+  NOMEN_ASSIGN(const SecretBytes certificates, authn::x509::ReadPemText(arguments.Get("--cert")));
+  NOMEN_ASSIGN(SecretBytes key, authn::x509::ReadPemText(arguments.Get("--key")));
   NOMEN_TRY(CheckPair(certificates, key));
   return std::optional(Remote{std::move(address), bundle.contents().tls_name, std::move(anchors),
-                              std::string(certificates.Expose()),
-                              Encoder().Literal(key.Expose()).TakeSecret()});
+                              std::string(AsText(certificates.Expose())), std::move(key)});
 }
 
 }  // namespace nomen::daemon_cli

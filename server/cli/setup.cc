@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
+#include "authn/x509.h"
 #include "core/base/check.h"
-#include "core/base/text.h"
 #include "core/trust/bundle_contents.h"
 #include "seal/location.h"
 #include "server/authn/verifier.h"
@@ -17,26 +17,16 @@ namespace {
 
 using Supplied = std::shared_ptr<const tls::SuppliedCertificate>;
 
-constexpr size_t kMaxPemSize = size_t{1} << 20;
-
 Error About(const std::string& subject, const Error& error) {
   return {Code::kInvalidInput, subject + ": " + error.message, error.hint};
-}
-
-Result<Text> ReadPem(const os::Path& file) {
-  const Result<SecretBytes> saved = os::ReadFile(file, kMaxPemSize);
-  if (!saved.ok()) return Error(Code::kInvalidInput, saved.error().message);
-  Result<Text> text = Text::Decode(saved->Expose());
-  if (text.ok()) return text;
-  return Error(Code::kInvalidInput, file.string() + " is not text", "convert it to PEM");
 }
 
 Result<Supplied> LoadSupplied(const config::TlsFiles& files, const os::Path& directory) {
   const os::Path certificate_file = seal::Locate(files.certificate_file, directory);
   const os::Path key_file = seal::Locate(files.key_file, directory);
-  NOMEN_ASSIGN(const Text chain, ReadPem(certificate_file));
-  NOMEN_ASSIGN(const Text key, ReadPem(key_file));
-  auto parsed = tls::SuppliedCertificate::Parse(chain.Expose(), key.Expose());
+  NOMEN_ASSIGN(const SecretBytes chain, authn::x509::ReadPemText(certificate_file));
+  NOMEN_ASSIGN(const SecretBytes key, authn::x509::ReadPemText(key_file));
+  auto parsed = tls::SuppliedCertificate::Parse(AsText(chain.Expose()), AsText(key.Expose()));
   if (!parsed.ok()) {
     return About(certificate_file.string() + " with " + key_file.string(), parsed.error());
   }
@@ -54,8 +44,8 @@ Status CheckSuccessor(const Supplied& present, const Supplied& next, Time now) {
 Result<tls::Administrators> LoadAdministrators(const config::RemoteAdmin& admin,
                                                const os::Path& directory) {
   const os::Path file = directory / admin.ca_file;
-  NOMEN_ASSIGN(const Text roots, ReadPem(file));
-  auto made = tls::Administrators::Make(roots.Expose(), admin.administrators);
+  NOMEN_ASSIGN(const SecretBytes roots, authn::x509::ReadPemText(file));
+  auto made = tls::Administrators::Make(AsText(roots.Expose()), admin.administrators);
   if (!made.ok()) return About("[admin] with " + file.string(), made.error());
   return made;
 }

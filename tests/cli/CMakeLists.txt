@@ -5,6 +5,8 @@ nomen_test(cli_network_test SOURCES network_test.cc shell.cc
 add_dependencies(cli_network_test nomen)
 add_dependencies(cli_test nomen nomend)
 nomen_python_test(documents_test)
+nomen_python_test(inputs_test)
+nomen_python_test(links_test)
 nomen_python_test(admin_test)
 nomen_python_test(audit_test)
 nomen_python_test(messages_test)

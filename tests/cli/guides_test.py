@@ -32,9 +32,9 @@ class Guides(Case):
         step("nomend init", self.daemon)
         self.daemon.start()
         self.write("devices.csv", "Device,Site\nsensor-00417,Oslo\nsensor-00418,Lima\n")
-        step("nomend invite", self.daemon)
+        step("(umask 077; nomend invite", self.daemon)
         invites = (self.scratch / "invites.csv").read_text()
-        self.write("invite.txt", re.search(r"sensor-00417,(\w+)", invites)[1])
+        self.write("invite.txt", invites.splitlines()[0])
         device = self.home("device")
         step("nomen enroll", device)
 
