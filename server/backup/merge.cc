@@ -97,7 +97,12 @@ Status Merger::Add(std::span<const Row> rows) {
       NOMEN_ASSIGN(stored, Twin(transaction_, row));
     }
     if (stored && vault_.IsAuthentic(*stored)) {
-      row = restored_.found == Found::kCurrent ? Stricter(*stored, row) : Stricter(row, *stored);
+      const bool stale = restored_.found == Found::kStale;
+      row = stale ? Stricter(row, *stored) : Stricter(*stored, row);
+      if constexpr (std::same_as<Row, HolderRow>) {
+        // A store that has only lost records is stale too, and its row may be the later.
+        if (stale) row.prefetch = std::min(row.prefetch, stored->prefetch);
+      }
       if (row == *stored) continue;
     } else if constexpr (std::same_as<Row, GrantRow>) {
       // The row that the store has lost may be the one that ended it.
@@ -195,7 +200,7 @@ Status Merger::Finish() {
                                 return transaction_.Put(vault_.WithMac(voided));
                               }));
 
-  if (restored_.found == Found::kStale) {
+  if (restored_.found == Found::kStale || restored_.found == Found::kBehind) {
     NOMEN_TRY(transaction_.Scan(Query<GrantRow>(), [&](const GrantRow& row) -> Status {
       if (!IsInForce(row) || !vault_.IsAuthentic(row)) return {};
       GrantRow suspended = row;

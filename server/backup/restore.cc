@@ -81,6 +81,13 @@ class Restoration {
     return versions.back().serial() >= versions.front().serial();
   }
 
+  // The store's version is the last.
+  template <typename Document>
+  static bool IsBehind(const std::vector<Document>& versions) {
+    return std::ranges::any_of(
+        versions, [&](const Document& each) { return each.serial() > versions.back().serial(); });
+  }
+
   // A backup's first act is to add an audit record, so no older copy of the store passes.
   Result<bool> HoldsTheHeads() {
     for (const auto& [chain, head] : summary_.heads) {
@@ -116,6 +123,7 @@ class Restoration {
       NOMEN_ASSIGN(const bool has_heads, HoldsTheHeads());
       const bool current = has_bundle && has_list && has_heads;
       restored_.found = current ? Found::kCurrent : Found::kStale;
+      if (current && (IsBehind(bundles_) || IsBehind(lists_))) restored_.found = Found::kBehind;
     }
     if (stored) {
       row.seal_kind = stored->seal_kind;
@@ -127,11 +135,11 @@ class Restoration {
   Status CheckKnowledge() const {
     if (restored_.found == Found::kCurrent || options_.accept_stale) return {};
     if (options_.bundle && options_.revocations) return {};
+    std::string why = "the store is older than the backup, or has lost records";
+    if (restored_.found == Found::kEmpty) why = "the store is empty";
+    if (restored_.found == Found::kBehind) why = "the store is older than the document given";
     return Error(Code::kInvalidInput,
-                 std::string(restored_.found == Found::kEmpty
-                                 ? "the store is empty"
-                                 : "the store is older than the backup, or has lost records") +
-                     ", so it cannot say what was revoked or retired after the backup was made",
+                 why + ", so it cannot say what was revoked or retired after the backup was made",
                  "pass the newest that any client holds as --revocations FILE and --bundle FILE, "
                  "or let that access come back with --accept-stale");
   }
@@ -257,6 +265,7 @@ class Restoration {
 
 std::string_view FoundName(Found found) {
   if (found == Found::kEmpty) return "empty";
+  if (found == Found::kBehind) return "behind";
   return found == Found::kStale ? "stale" : "current";
 }
 

@@ -31,6 +31,7 @@ struct RestoreOptions {
 enum class Found : uint8_t {
   kEmpty,
   kStale,    // The same authority, but from before the backup, or without its documents.
+  kBehind,   // As kCurrent, but a client holds a later document than it does: it was put back.
   kCurrent,  // Its audit log holds the backup's, so it knows all that the backup does.
 };
 

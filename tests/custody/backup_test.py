@@ -297,6 +297,38 @@ class SqliteTest(OnEitherStore, BackupCase):
         carol("fetch")
         self.site("audit", "--verify")
 
+    def test_a_store_that_was_put_back_to_after_the_backup_keeps_no_ended_grant(self):
+        bob = self.home("bob").enroll(self.site, BOB)
+        self.site("grant", TEAM, "--to", BOB)
+        self.site("backup", self.backup)
+        carol = self.home("carol").enroll(self.site, CAROL)
+        self.site.stop()
+        database = self.site.directory / "authority.db"
+        snapshot = database.read_bytes()
+        self.site.start()("ungrant", TEAM, "--to", BOB)
+        newest = self.newest()
+        self.site.stop()
+        self.assertEqual(self.site.json("restore", self.backup, *newest)["store_was"], "current")
+
+        database.write_bytes(snapshot)
+        refused = self.site("restore", self.backup, *newest[:2], status=2)
+        self.assertIn("older than the document", refused.err)
+        report = self.site.json("restore", self.backup, *newest)
+        self.assertEqual((report["store_was"], report["grants_suspended"]), ("behind", 1))
+        self.site.start()
+        self.assert_refused(bob, "--name", TEAM)
+        carol("fetch")
+
+    def test_a_store_that_has_lost_records_keeps_its_lower_prefetch(self):
+        self.site("policy", BOB, "--prefetch", "9")
+        self.site("backup", self.backup)
+        self.site("policy", BOB, "--prefetch", "1")
+        newest = self.newest()
+        self.site.stop()
+        self.sql("DELETE FROM audit")
+        self.assertEqual(self.site.json("restore", self.backup, *newest)["store_was"], "stale")
+        self.assertEqual(self.sql("SELECT prefetch FROM holders"), [(1,)])
+
     def test_it_repairs_damaged_rows_and_makes_no_forged_one_good(self):
         message = self.message(BOB)
         bob = self.home("bob").enroll(self.site, BOB)
