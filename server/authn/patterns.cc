@@ -52,6 +52,14 @@ Status Check(const std::string& pattern) {
     return refuse("has a * in its domain that is not the whole first label",
                   "write *@example.com, or *@*.example.com for its subdomains");
   }
+  // A host name is open to the same two slips.
+  if (const size_t dot = pattern.rfind('.'); dot != kNone && pattern.find_first_of("@:") == kNone) {
+    const bool open_start = pattern.starts_with('*') && pattern.find_first_of(".-_") != 1;
+    if (open_start || pattern.find('*', dot) != kNone) {
+      return refuse("would match hosts of other domains",
+                    "write *.example.com, or pump-*.example.com");
+    }
+  }
   return {};
 }
 

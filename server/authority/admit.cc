@@ -24,6 +24,20 @@ Error Refused(std::string why, std::string hint) {
   return {Code::kRefused, std::move(why), std::move(hint)};
 }
 
+// A certificate or an account enrols devices with no administrator's act, and revoking the name
+// lists them all. Without a bound, its holder could make that list too large to sign.
+Status CheckRoom(store::Reader& reader, const std::string& identity) {
+  constexpr uint64_t kMaxDevices = 10'000;
+  store::Query<store::DeviceRow> devices;
+  // The index alone answers the first count.
+  NOMEN_ASSIGN(uint64_t count, reader.Count(devices.Is(&store::DeviceRow::identity, identity)));
+  if (count < kMaxDevices) return {};
+  NOMEN_ASSIGN(count, reader.Count(devices.Is(&store::DeviceRow::revoked, kNever)));
+  if (count < kMaxDevices) return {};
+  return Refused(identity + " has 10,000 devices, which is the limit",
+                 "keep a device's home between runs, or ask the operator to revoke unused ones");
+}
+
 // The device's row, or else a new one that is not yet stored.
 struct Candidate {
   Account account;
@@ -48,6 +62,7 @@ Result<Candidate> CandidateFor(const Admission& at, const store::HolderRow& hold
                    "enrol with a new key; nothing has been spent");
   }
   if (known) return Candidate{*std::move(known), true};
+  if (proof_type != store::kInviteProof) NOMEN_TRY(CheckRoom(at.transaction, holder.identity));
   const ByteView key = at.key.bytes();
   store::DeviceRow device{.id = at.device,
                           .identity = holder.identity,

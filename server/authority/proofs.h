@@ -13,7 +13,8 @@
 
 namespace nomen::authority {
 
-inline constexpr size_t kMaxCertificateKeys = 256;
+// They are indexed, at 40 bytes each, and a row of a PostgreSQL index has at most 2,704 bytes.
+inline constexpr size_t kMaxCertificateKeys = 64;
 
 // A key whose certificate enrolled or renewed a device, and when that certificate ends.
 struct CertificateKey {

@@ -193,6 +193,21 @@ TEST_F(AdmitTest, NewDeviceKeysDoNotEscapeTheRate) {
   EXPECT_TRUE(IsOk(Enrol(3, Certificate(2))));
 }
 
+TEST_F(AdmitTest, ANameCannotEnrolSoManyDevicesThatTheListWouldNotHoldThem) {
+  Must(Enrol(1, Certificate(1)));
+  site_.Sql(
+      "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9998) "
+      "INSERT INTO devices SELECT CAST(printf('%032d', i) AS BLOB), identity, holder, x'', "
+      "proof_type, x'', enrolled, expires, revoked, mac FROM n, devices");
+  Must(Enrol(2, Certificate(2)));
+  EXPECT_TRUE(Fails(Enrol(3, Certificate(1)), Code::kRefused, "10,000 devices"));
+  EXPECT_TRUE(Fails(Enrol(3, Token()), Code::kRefused, "10,000 devices"));
+  EXPECT_TRUE(IsOk(Enrol(1, Certificate(1))));
+  RevokeDevice(2);
+  EXPECT_TRUE(IsOk(Enrol(3, Certificate(1))));
+  EXPECT_TRUE(IsOk(site_.Enrol(site_.Invite(bob_.text()), Device(4))));
+}
+
 TEST(CertificateKeysTest, ARowListsEachUntilItsCertificateEnds) {
   store::DeviceRow device;
   device.proof_type = store::kCertificateProof;
@@ -200,11 +215,12 @@ TEST(CertificateKeysTest, ARowListsEachUntilItsCertificateEnds) {
     Must(authority::AddCertificateKey({{static_cast<uint8_t>(i)}, kNoon + seconds(i + 1)}, kNoon,
                                       device));
   }
+  EXPECT_LE(device.proof_id.size(), 2600U);  // PostgreSQL must be able to index it with the id.
   const authority::CertificateKey more{{0, 1}, kNoon + days(1)};
   EXPECT_EQ(authority::AddCertificateKey(more, kNoon, device).code(), Code::kRefused);
   EXPECT_EQ(authority::CertificateKeysOf(device).size(), authority::kMaxCertificateKeys);
-  Must(authority::AddCertificateKey(more, kNoon + seconds(255), device));
-  EXPECT_THAT(authority::CertificateKeysOf(device), testing::ElementsAre(more.hash, Digest{255}));
+  Must(authority::AddCertificateKey(more, kNoon + seconds(63), device));
+  EXPECT_THAT(authority::CertificateKeysOf(device), testing::ElementsAre(more.hash, Digest{63}));
 }
 
 }  // namespace

@@ -40,6 +40,8 @@ TEST(PatternsTest, AStarCrossesNoSeparator) {
       {"*.example.com", "bob@mail.example.com", false},
       {"pump-*.example.com", "pump-7.example.com", true},
       {"pump-*.example.com", "pump-.example.com", false},
+      {"*-pump.example.com", "north-pump.example.com", true},
+      {"pump-*", "pump-7", true},
       {"bob@example.com", "bob@example.com", true},
       {"bob@example.com", "bob@example.co", false},
       {"spiffe://example.org/*/web", "spiffe://example.org/prod/web", true},
@@ -58,7 +60,8 @@ TEST(PatternsTest, AStarCrossesNoSeparator) {
 TEST(PatternsTest, RefusesOneThatWouldMislead) {
   for (const char* pattern :
        {"", "*@*example.com", "*@example.com*", "*@example.*", "**", "*@Example.com", "spiffe://**",
-        "spiffe://example.org/**/web", "spiffe://example.org*/a", "*@example.com, *@example.org"}) {
+        "spiffe://example.org/**/web", "spiffe://example.org*/a", "*@example.com, *@example.org",
+        "*example.com", "*.example.com*", "pump.example.*"}) {
     EXPECT_TRUE(Fails(Patterns::Parse({pattern}), Code::kInvalidInput, "the pattern")) << pattern;
   }
 }
