@@ -51,10 +51,10 @@ Result<envelope::Authorship> ReadSigned(const Home& home, const Header& header,
   // Read afresh: fetching the key may have brought later ones.
   const Fingerprint authority(header.scope.authority);
   NOMEN_ASSIGN(const Bundle bundle, home.GetBundle(authority));
-  NOMEN_ASSIGN(std::optional<RevocationList> revocations, home.FindRevocations(authority));
+  NOMEN_ASSIGN(const auto revocations, home.FindRevocations(authority));
   NOMEN_ASSIGN(const std::vector<RevocationList> earlier, home.EarlierRevocations(authority));
   const envelope::Expected expected{
-      options.from, {std::move(revocations), options.max_age}, envelope::SystemTime(), earlier};
+      options.from, {revocations, options.max_age}, envelope::SystemTime(), earlier};
   const auto open = [&](Source& source, Sink& sink) {
     return envelope::OpenSignedPayload(key, header.digest, bundle, expected, source, sink);
   };

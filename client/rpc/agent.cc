@@ -137,10 +137,8 @@ Result<Fetched> Agent::Collect(Visit& visit, const trust::Standing& standing,
       session, home_, visit.revocations_serial().value_or(standing.revocations_serial));
   if (!counts.ok()) return counts.error();
   NOMEN_TRY(While("the keys came, but not the revocation list", list));
-  return Fetched{counts->front(),
-                 {session.bundle(), Trusted::kUnchanged, *list},
-                 visit.device(),
-                 {counts->begin() + 1, counts->end()}};
+  const Refreshed documents{session.bundle(), Trusted::kUnchanged, *list};
+  return Fetched{counts->front(), documents, visit.device(), {counts->begin() + 1, counts->end()}};
 }
 
 Result<Fetched> Agent::Fetch(const Enrolment& enrolment, const FetchOptions& options) const {

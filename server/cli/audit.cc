@@ -43,7 +43,7 @@ std::string TextOf(const v1::DescribedRecord& described) {
   if (!record.identity().empty()) line += " identity=" + Word(record.identity());
   if (!record.device().empty()) line += " device=" + ToHex(AsBytes(record.device()));
   for (const v1::AuditDetail& detail : described.details()) {
-    line += " " + Word(detail.key()) + "=" + Word(detail.value());
+    line.append(" ").append(Word(detail.key())).append("=").append(Word(detail.value()));
   }
   return line + "\n";
 }

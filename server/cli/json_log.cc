@@ -47,7 +47,8 @@ class StandardErrorLog final : public JsonLog {
     if (!dropped) return;
     Members members = {{"message", std::string(message)}};
     for (const Field& field : fields) members.push_back({field.name, std::string(field.value)});
-    if (*dropped != 0) members.push_back({"dropped_before", *dropped});
+    const Member gap{"dropped_before", *dropped};
+    if (*dropped != 0) members.push_back(gap);
     // The pattern has opened the object already.
     const std::string rest = JsonObject(members).substr(1);
     logger_.log(LevelOf(level), spdlog::string_view_t(rest));

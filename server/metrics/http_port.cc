@@ -15,7 +15,7 @@ namespace {
 
 // CivetWeb writes "+PORT" for every address of both families.
 std::string PortsOption(const trust::Address& address) {
-  return address.host() == "::" ? "+" + std::to_string(address.port()) : address.text();
+  return address.host() == "::" ? '+' + std::to_string(address.port()) : address.text();
 }
 
 class CivetPort final : public HttpPort {

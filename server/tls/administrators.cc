@@ -60,7 +60,7 @@ Result<Administrators> Administrators::Make(std::string_view roots,
   for (std::string& name : names) {
     if (name.empty() || name.size() > kMaxNameSize ||
         std::ranges::any_of(name, [](char c) { return c <= ' ' || c > '~' || c == '*'; })) {
-      return Error(Code::kInvalidInput, "\"" + Printable(name) + "\" cannot be an administrator",
+      return Error(Code::kInvalidInput, '"' + Printable(name) + "\" cannot be an administrator",
                    "list each one's whole email address, DNS name or URI, in ASCII");
     }
     name = Folded(name, KindOf(name));
