@@ -47,7 +47,7 @@ Status Answer(const Catalogue& catalogue) {
     std::string line;
     for (const auto sample : samples)
       line += std::to_string((sample / workload->items()).count()) + ' ';
-    std::cout << line << std::endl;
+    std::cout << line << '\n' << std::flush;
   }
   return {};
 }

@@ -42,7 +42,7 @@ Result<SecretBytes> Ask(int terminal, std::string_view prompt) {
     if (errno != EINTR) status = os::SystemError("read", kTerminal);
   }
   tcsetattr(terminal, TCSANOW, &usual);
-  NOMEN_TRY(status);
+  if (!status.ok()) return status.error();
   NOMEN_TRY(os::WriteFully(terminal, kTerminal, AsBytes("\n")));
 
   line.resize(static_cast<size_t>(size));

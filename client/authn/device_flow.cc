@@ -36,7 +36,7 @@ class Flow {
       : issuer_(issuer), options_(std::move(options)) {}
 
   Result<std::string> Endpoint(const Json& discovery, const char* name) const {
-    const std::string url(discovery[name].text().value_or(""));
+    std::string url(discovery[name].text().value_or(""));
     if (http::CheckUrl(url).ok()) return url;
     return Error(Code::kFailed, issuer_.url + " has no " + name + " on https",
                  "get an ID token in another way, and give it with --oidc-token-file");

@@ -70,7 +70,7 @@ Status AddValue(std::string_view value, std::vector<Typed>& out) {
 }  // namespace
 
 void Recipients::Add(const Identity& name, std::string place) {
-  if (places_.try_emplace(name, std::move(place)).second) names_.push_back(name);
+  if (places_.emplace(name, std::move(place)).second) names_.push_back(name);
 }
 
 Status Recipients::AddList(const std::string& path, const command_line::Arguments& arguments) {

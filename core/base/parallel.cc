@@ -39,7 +39,7 @@ Status ForEachRange(size_t count, size_t grain, Cores cores,
     try {
       for (size_t i = 1; i < outcomes.size(); ++i)
         helpers.emplace_back(drain, std::ref(outcomes[i]));
-    } catch (const std::system_error&) {
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
       // The system will give no more threads; those that started, and this one, do the work.
     }
     drain(outcomes[0]);

@@ -117,8 +117,7 @@ std::optional<SecretKey> UserKey::Decapsulate(ByteView ciphertext) const {
   // This is secret unless it matches: it would tell a forger what the forgery decrypted to.
   std::array<uint8_t, kNtru2048.ciphertext_size()> buffer;
   const MutableBytes again = MutableBytes(buffer).first(ciphertext.size());
-  const SecretKey shared_key =
-      EncapsulateMessage(master, state_->label, state_->target, message, again);
+  SecretKey shared_key = EncapsulateMessage(master, state_->label, state_->target, message, again);
   const bool honest = ct::Equal(again, ciphertext);
   Wipe(again.data(), again.size());
   if (!honest) return std::nullopt;

@@ -51,7 +51,7 @@ Status CheckCharacter(char32_t c) {
 }
 
 // The joining type of the first character in a range that is not transparent.
-Joining Nearest(auto begin, auto end) {
+Joining Nearest(const auto& begin, const auto& end) {
   const auto found = std::find_if(
       begin, end, [](char32_t c) { return unicode::JoiningOf(c) != Joining::kTransparent; });
   return found == end ? Joining::kNone : unicode::JoiningOf(*found);

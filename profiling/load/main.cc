@@ -26,12 +26,12 @@ void Print(const Options& options, const Round& round, uint64_t peak_bytes) {
   std::cout << R"(, "median_latency_us": )" << percentile(50);
   std::cout << R"(, "p99_latency_us": )" << percentile(99);
   std::cout << R"(, "daemon_cpu_per_key_us": )" << Microseconds(round.daemon_cpu) / keys;
-  std::cout << R"(, "daemon_peak_bytes": )" << peak_bytes << "}" << std::endl;
+  std::cout << R"(, "daemon_peak_bytes": )" << peak_bytes << "}" << '\n' << std::flush;
 }
 
 // Says "ready" first, so that the caller can keep its own timing clear of the enrolments.
 bool WaitForTurn(uint32_t round) {
-  if (round == 0) std::cout << "ready" << std::endl;
+  if (round == 0) std::cout << "ready" << '\n' << std::flush;
   std::string line;
   return static_cast<bool>(std::getline(std::cin, line));
 }

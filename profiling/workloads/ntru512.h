@@ -9,7 +9,7 @@
 namespace nomen::profiling {
 
 inline constexpr ibe::Params kNtru512 = {
-    .set = ParameterSet{},
+    .set = ParameterSet{0},
     .lattice = {.n = 512,
                 .q = ibe::kQ,
                 .sigma_fg = 105.84459805212737,

@@ -23,10 +23,9 @@ struct Admission {
 };
 
 // The caller has shown that it knows the secret of the invite with this number.
-Result<Account> AdmitByInvite(const Admission& admission, uint64_t number);
-Result<Account> AdmitByCertificate(const Admission& admission,
-                                   const VerifiedCertificate& certificate);
-Result<Account> AdmitByToken(const Admission& admission, const VerifiedToken& token);
+Result<Account> AdmitByInvite(const Admission& at, uint64_t number);
+Result<Account> AdmitByCertificate(const Admission& at, const VerifiedCertificate& certificate);
+Result<Account> AdmitByToken(const Admission& at, const VerifiedToken& token);
 
 }  // namespace nomen::authority
 

@@ -74,6 +74,7 @@ Result<SharedEdition> LoadEdition(store::Reader& reader, const Vault& vault,
                LoadDocument(reader, store::Document::kRevocations, "revocation list",
                             known ? &known->revocations : nullptr));
   if (!bundle && !list) return known;
+  NOMEN_CHECK(known != nullptr || (bundle && list));
 
   Edition edition{.bundle = bundle ? *bundle : known->bundle,
                   .revocations = list ? *list : known->revocations,

@@ -16,7 +16,7 @@ constexpr size_t kUsualBlockSize = 65536;
 
 template <typename T>
 Status WriteTable(store::Reader& reader, BlockWriter& blocks) {
-  using Row = typename T::Row;
+  using Row = T::Row;
   Encoder block;
   NOMEN_TRY(reader.Scan(store::Query<Row>(), [&](const Row& row) -> Status {
     if (block.view().empty()) block.U8(T::kNumber);

@@ -165,7 +165,7 @@ Status AdminClient::Call(std::string_view method, const Source& next, Message& r
   grpc::Status status;
   call->Finish(&status, &waiter);
   waiter.Wait();
-  NOMEN_TRY(ours);
+  if (!ours.ok()) return ours;
   return status.ok() ? Status() : Explain(status, remote_);
 }
 

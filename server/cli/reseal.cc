@@ -125,7 +125,7 @@ Status ResealStore(const Context& context, const config::Config& config) {
   if (replaced.code() == Code::kUnavailable) {
     Remark("The seal may have changed all the same: keep both secrets until a reseal succeeds.");
   }
-  NOMEN_TRY(replaced);
+  if (!replaced.ok()) return replaced.error();
 
   Remark("The authority is now under a new " + std::string(seal::KindName(to.kind)) + " seal.");
   const bool in_place = to.kind == Kind::kKeyFile && wanted.key_file().empty();

@@ -41,7 +41,7 @@ Found<Row> Reader::First(Query<Row> query) {
     checked = CheckAnswer(selection, row);
     found = RowOf<Row>(row);
   }));
-  NOMEN_TRY(checked);
+  if (!checked.ok()) return checked.error();
   return found;
 }
 

@@ -55,9 +55,10 @@ TEST(SavedTokenTest, ReadsAsPeopleSaveIt) {
       EXPECT_EQ(read.subject, "7");
     }
   }
+  const std::string two_lines = token + "\nSECRET." + token;
   for (const std::string& text :
        {std::string("\n"), std::string("SECRET"), std::string("SECRET.SECRET.SECRET"),
-        std::string(R"({"access_token":"SECRET"})"), token + "\nSECRET." + token}) {
+        std::string(R"({"access_token":"SECRET"})"), two_lines}) {
     const Result<authn::Token> read = authn::ReadSavedToken(AsBytes(text));
     ASSERT_EQ(read.code(), Code::kInvalidInput) << text;
     EXPECT_THAT(read.error().message, testing::Not(testing::HasSubstr("SECRET")));

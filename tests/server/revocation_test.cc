@@ -244,14 +244,16 @@ TEST_F(RevocationTest, RowsPutBackBySqlUndoNeitherARevocationNorAFloor) {
   Grant(kBob, kEve);
   const trust::Invite unspent = Invite(kBob);
   const std::vector<std::string> tables = {"holders", "devices", "invites", "grants"};
-  for (const auto& each : tables) Sql("CREATE TABLE old_" + each + " AS SELECT * FROM " + each);
+  for (const auto& each : tables) {
+    Sql(("CREATE TABLE old_" + each).append(" AS SELECT * FROM ").append(each));
+  }
   Revoke(kBob);
   Must(Revoke({IdOf(2)}));
 
   for (int round = 0; round < 2; ++round) {  // While it is revoked, and once it has a new holder.
     for (const auto& each : tables) {
       Sql("DELETE FROM " + each);
-      Sql("INSERT INTO " + each + " SELECT * FROM old_" + each);
+      Sql(("INSERT INTO " + each).append(" SELECT * FROM old_").append(each));
     }
     Must(Restart());
     EXPECT_TRUE(Fails(Fetch(Device(1), {}), Code::kRefused, "revoked"));

@@ -85,12 +85,14 @@ TEST_F(RulesTest, AnInviteRacedAcrossReplicasEnrolsOneDevice) {
   const trust::Invite invite = Invite(kBob);
   const auto replica = OpenReplica(2);
   std::vector<trust::PendingEnrolment> requests;
+  requests.reserve(6);
   for (size_t i = 0; i < 6; ++i) {
     requests.push_back(
         Must(trust::PendingEnrolment::ByInvite(bundle(), invite, Device(i), random)));
   }
   std::atomic<int> enrolled = 0;
   std::vector<std::jthread> threads;
+  threads.reserve(requests.size());
   for (size_t i = 0; i < requests.size(); ++i) {
     threads.emplace_back([&, i] {
       const auto reply = (i % 2 == 0 ? authority() : *replica).Enrol(requests[i].request());

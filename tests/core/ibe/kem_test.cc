@@ -91,6 +91,7 @@ TEST_P(Kem, ABatchIsTheSingleCallsInOrder) {
   const MasterPublicKey master = Master(kNtru2048).public_key();
   for (const size_t size : {0U, 1U, 101U}) {
     std::vector<Label> labels;
+    labels.reserve(size);
     for (size_t i = 0; i < size; ++i)
       labels.push_back(LabelOf(master, "forever", "d" + std::to_string(i)));
     test::SeededRandom for_batch("coins");

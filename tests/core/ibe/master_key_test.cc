@@ -68,6 +68,7 @@ TEST_P(Extraction, BatchesOfAnySizeGiveTheSingleKeys) {
         Must(MasterKey::Parse(ExtractionVector(*params, "master_secret"), backend()));
     for (const size_t size : {0U, 1U, 3U, 4U, 5U, 203U}) {
       std::vector<Label> labels;
+      labels.reserve(size);
       for (size_t i = 0; i < size; ++i)
         labels.push_back(LabelOf(master, "d" + std::to_string(i % 200)));
       for (const Cores cores : {Cores::kOne, Cores::kAll}) {
