@@ -47,8 +47,11 @@ class StandardErrorLog final : public JsonLog {
     if (!dropped) return;
     Members members = {{"message", std::string(message)}};
     for (const Field& field : fields) members.push_back({field.name, std::string(field.value)});
-    const Member gap{"dropped_before", *dropped};
-    if (*dropped != 0) members.push_back(gap);
+    if (*dropped != 0) {
+      Member& gap = members.emplace_back();
+      gap.name = "dropped_before";
+      gap.value = *dropped;
+    }
     // The pattern has opened the object already.
     const std::string rest = JsonObject(members).substr(1);
     logger_.log(LevelOf(level), spdlog::string_view_t(rest));
