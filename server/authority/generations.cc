@@ -9,6 +9,7 @@
 #include "core/keygen/keygen.h"
 #include "core/trust/bundle_contents.h"
 #include "server/authority/context.h"
+#include "server/authority/policy.h"
 #include "server/authority/publish.h"
 
 namespace nomen::authority {
@@ -120,8 +121,8 @@ Result<Rotation> Rotate(Context& context, const Actor& by) {
         ActRecord(Event::kRotated, by, {}, {{"generation", std::to_string(rotation.generation)}})));
     trust::BundleContents contents = bundle.contents();
     contents.generations.push_back({rotation.generation, GenerationState::kServing,
-                                    std::max(moment.now, old.start), keys.master.public_key(),
-                                    keys.endorsement.public_key()});
+                                    RotationTime(bundle, moment.revocations(), moment.now),
+                                    keys.master.public_key(), keys.endorsement.public_key()});
     return Publish(context, transaction, moment.now, std::move(contents));
   }));
   context.Refresh();

@@ -83,6 +83,16 @@ Time RevocationTime(const Bundle& bundle, const store::HolderRow& holder, Time n
   return IsForever(bundle) ? std::max(time, bundle.contents().current().start + kTick) : time;
 }
 
+Time RotationTime(const Bundle& bundle, const RevocationList& list, Time now) {
+  Time time = std::max(now, bundle.contents().current().start);
+  if (!IsForever(bundle)) return time;
+  for (const trust::RevokedName& name : list.contents().names) {
+    // One from a clock that was far ahead must not make senders wait.
+    if (name.revoked <= now + std::chrono::minutes(1)) time = std::max(time, name.revoked);
+  }
+  return time;
+}
+
 Result<store::HolderRow> NextHolder(const Bundle& bundle, const store::HolderRow& revoked,
                                     const std::optional<LastFetched>& fetched, bool same_holder,
                                     Time now) {

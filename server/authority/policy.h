@@ -49,6 +49,10 @@ struct LastFetched {
 // the clock by a second where that is needed to put it after what came before.
 Time RevocationTime(const Bundle& bundle, const store::HolderRow& holder, Time now);
 
+// The start of a generation that is made now. It is no earlier than the revocations that came
+// before it, so that under `forever` it serves those names' next holders.
+Time RotationTime(const Bundle& bundle, const RevocationList& list, Time now);
+
 // Who holds a revoked name once it is invited again.
 Result<store::HolderRow> NextHolder(const Bundle& bundle, const store::HolderRow& revoked,
                                     const std::optional<LastFetched>& fetched, bool same_holder,

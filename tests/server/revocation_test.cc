@@ -179,6 +179,15 @@ TEST(Revocation, UnderForeverTheFloorIsTheFirstGenerationAfterTheRevocation) {
   EXPECT_TRUE(IsOk(office.Send(kBob, "forever")(1)));
 }
 
+TEST(Revocation, UnderForeverTheOrderOfActsWithinOneSecondCounts) {
+  Office office(PeriodLength::kForever);
+  office.Revoke(kBob);
+  office.Rotate();
+  office.Revoke(kEve);
+  EXPECT_EQ(Must(office.TryInvite(kBob)).floor, authority::Floor{.generation = 2});
+  EXPECT_EQ(Must(office.TryInvite(kEve)).floor, authority::Floor{.generation = 3});
+}
+
 TEST_F(RevocationTest, ARevokedDeviceIsListedAndItsIdentityCarriesOn) {
   const trust::Endorsement lost = Join(kBob, 1);
   const trust::Endorsement kept = Join(kBob, 2);

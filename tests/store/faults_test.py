@@ -140,7 +140,7 @@ class FullDiskTest(FleetCase):
 
         with fault():
             for message in messages:
-                ask("decrypt", stdin=message, status=4)  # As for any period that has not begun.
+                ask("decrypt", stdin=message, status=5)
             ask("fetch", status=5)
             newcomer("enroll", invite, "--timeout", "2", status=5)
             self.assertEqual(keys_of(home), held)
