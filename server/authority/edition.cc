@@ -76,8 +76,8 @@ Result<SharedEdition> LoadEdition(store::Reader& reader, const Vault& vault,
   if (!bundle && !list) return known;
   NOMEN_CHECK(known != nullptr || (bundle && list));
 
-  Edition edition{.bundle = bundle ? *bundle : known->bundle,
-                  .revocations = list ? *list : known->revocations,
+  Edition edition{.bundle = known ? bundle.value_or(known->bundle) : *bundle,
+                  .revocations = known ? list.value_or(known->revocations) : *list,
                   .serving = {}};
   for (const trust::Generation& generation : edition.bundle.contents().generations) {
     if (generation.state != trust::GenerationState::kServing) continue;

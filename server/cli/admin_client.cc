@@ -165,7 +165,7 @@ Status AdminClient::Call(std::string_view method, const Source& next, Message& r
   grpc::Status status;
   call->Finish(&status, &waiter);
   waiter.Wait();
-  if (!ours.ok()) return ours;
+  if (!ours.ok()) return ours.error();
   return status.ok() ? Status() : Explain(status, remote_);
 }
 

@@ -95,3 +95,11 @@ class Guides(Case):
             more = [added("-r", "events"), added("--sign"), added(size=65_636)]
             stated = [int(row[column].replace(",", "")) for row in rows]
             self.assertEqual([one, *(size - one for size in more)], stated)
+
+    def test_the_library_pages_code_compiles(self):
+        top = GUIDES.parents[1]
+        blocks = re.findall(r"```cpp\n(.*?)```", (top / "docs/library.md").read_text(), re.DOTALL)
+        self.assertTrue(blocks)
+        headers = ["-I", top / "core/include", "-I", top / "client/include"]
+        for block in blocks:
+            run("c++", "-std=c++20", "-fsyntax-only", *headers, "-x", "c++", "-", stdin=block)

@@ -32,8 +32,9 @@ TEST(ListTest, EveryLayoutInEverySavedFormGivesTheSameNames) {
            "\"al@example.com\"\n\"\"\"Doe, Jo\"\" <jo@example.com>\"\n",
            "Email\nal@example.com\n\"Doe, Jo\" <jo@example.com>\n",
            "Staff\nE-Mail\nal@example.com\njo@example.com\n",
-           ("Staff, 2026;;\n;;\nName;E-mail;Pay\nLi, Al;Al <al@example.com>;1,5\n;;\n"
-            "Doe, Jo;\"Doe, Jo\" <jo@example.com>;2,5\n"),
+           // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one list, too long for a line.
+           "Staff, 2026;;\n;;\nName;E-mail;Pay\nLi, Al;Al <al@example.com>;1,5\n;;\n"
+           "Doe, Jo;\"Doe, Jo\" <jo@example.com>;2,5\n",
            "Name\tEmail Address\nAl\tal@example.com\nJo\tjo@example.com\n",
            "Name, Address\n\"Li\nAl\", al@example.com\n\"Doe, \"\"Jo\"\"\", \"jo@example.com\"\n",
            "#,Name,Email\n1,Al,al@example.com\n# 2,Bo,bo@example.com\n3,Jo,jo@example.com\n",
