@@ -1,8 +1,11 @@
 #include "os/program.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 
 #include "core/base/check.h"
@@ -23,6 +26,15 @@ void FillStandardDescriptors() {
   for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(number, F_GETFD) < 0) open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }
+}
+
+void PrepareClientProcess() {
+  FillStandardDescriptors();
+  std::signal(SIGXFSZ, SIG_IGN);
+  // A core file would hold keys and plaintext. The limit does not stop one that goes to a pipe.
+  const rlimit none{0, 0};
+  setrlimit(RLIMIT_CORE, &none);
+  prctl(PR_SET_DUMPABLE, 0);
 }
 
 int ExitStatusOf(Code code) {

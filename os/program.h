@@ -15,6 +15,10 @@ namespace nomen::os {
 // what is meant for the user. Each is filled the wrong way round, so that using it still fails.
 void FillStandardDescriptors();
 
+// The start of a program that uses a keyring: the above, no core dumps, and a write past the limit
+// on file size fails as on a full disk.
+void PrepareClientProcess();
+
 // The exit status that docs/commands.md gives for this code.
 int ExitStatusOf(Code code);
 

@@ -1,9 +1,5 @@
 // age-plugin-nomen, which age runs (docs/age.md).
 
-#include <sys/prctl.h>
-#include <sys/resource.h>
-
-#include <csignal>
 #include <cstdlib>
 #include <memory>
 #include <string>
@@ -104,12 +100,7 @@ Status Run(std::string_view argument) {
 }  // namespace nomen::age
 
 int main(int argc, char** argv) {
-  nomen::os::FillStandardDescriptors();
-  std::signal(SIGXFSZ, SIG_IGN);
-  // A core file would hold keys. The limit does not stop one that goes to a pipe.
-  const rlimit none{0, 0};
-  setrlimit(RLIMIT_CORE, &none);
-  prctl(PR_SET_DUMPABLE, 0);
+  nomen::os::PrepareClientProcess();
   const nomen::Status status = nomen::age::Run(argc == 2 ? argv[1] : "");
   return status.ok() ? 0 : nomen::os::Report(nomen::age::kProgram, status.error());
 }

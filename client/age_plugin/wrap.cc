@@ -6,12 +6,11 @@
 
 #include "client/age_plugin/machines.h"
 #include "client/age_plugin/recipient.h"
+#include "client/keyring/freshness.h"
 #include "client/keyring/home.h"
 #include "core/base/check.h"
 #include "core/base/codec.h"
-#include "core/envelope/encrypt.h"
 #include "nomen/encrypt.h"
-#include "os/clock.h"
 
 namespace nomen::age {
 namespace {
@@ -39,12 +38,7 @@ struct Wrapped {
 // The warnings that `nomen encrypt` gives.
 Status Warn(const keyring::Home& home, const Bundle& bundle, const Identity& name,
             Connection& client) {
-  if (os::SystemClock().Now() > bundle.refresh_by()) {
-    NOMEN_TRY(client.Show({Code::kFailed,
-                           "the bundle of " + envelope::AuthorityName(bundle) +
-                               " was due to be refreshed by " + FormatDate(bundle.refresh_by()),
-                           "run `nomen fetch`, or `nomen trust` with a newer bundle"}));
-  }
+  if (const auto stale = keyring::Staleness(bundle)) NOMEN_TRY(client.Show(*stale));
   NOMEN_ASSIGN(const auto list, home.FindRevocations(bundle.fingerprint()));
   if (!list.has_value()) return {};
   NOMEN_ASSIGN(const KeyChoice key, ChooseKey(bundle));

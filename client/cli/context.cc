@@ -9,12 +9,12 @@
 
 #include "client/cli/console.h"
 #include "client/cli/module.h"
+#include "client/keyring/freshness.h"
 #include "client/keyring/location.h"
 #include "client/keyring/opener.h"
 #include "core/base/check.h"
 #include "core/envelope/encrypt.h"
 #include "core/trust/bundle_contents.h"
-#include "os/clock.h"
 #include "os/program.h"
 
 namespace nomen::cli {
@@ -193,17 +193,12 @@ Error NotEnrolled(const Context& context) {
 }
 
 void WarnIfStale(const Bundle& bundle, const RevocationList& list) {
-  if (os::SystemClock().Now() <= list.refresh_by()) return;
-  PrintWarning("the revocation list of " + envelope::AuthorityName(bundle) +
-                   " was due to be refreshed by " + FormatDate(list.refresh_by()),
-               "run `nomen fetch`, or `nomen trust` with a newer list");
+  if (const auto stale = keyring::Staleness(bundle, list))
+    PrintWarning(stale->message, stale->hint);
 }
 
 void WarnIfStale(const Bundle& bundle) {
-  if (os::SystemClock().Now() <= bundle.refresh_by()) return;
-  PrintWarning("the bundle of " + envelope::AuthorityName(bundle) + " was due to be refreshed by " +
-                   FormatDate(bundle.refresh_by()),
-               "run `nomen fetch`, or `nomen trust` with a newer bundle");
+  if (const auto stale = keyring::Staleness(bundle)) PrintWarning(stale->message, stale->hint);
 }
 
 Status WarnOfSetbacks(const Context& context, const Bundle& bundle) {

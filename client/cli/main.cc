@@ -1,10 +1,5 @@
 // The `nomen` command (docs/commands.md).
 
-#include <sys/prctl.h>
-#include <sys/resource.h>
-
-#include <csignal>
-
 #include "client/cli/commands.h"
 #include "client/cli/console.h"
 #include "client/cli/context.h"
@@ -12,16 +7,6 @@
 
 namespace nomen::cli {
 namespace {
-
-void PrepareProcess() {
-  os::FillStandardDescriptors();
-  // Past a limit on file size, a write fails as on a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
-  // A core file would hold keys and plaintext. The limit does not stop one that goes to a pipe.
-  const rlimit none{0, 0};
-  setrlimit(RLIMIT_CORE, &none);
-  prctl(PR_SET_DUMPABLE, 0);
-}
 
 command_line::Program Describe() {
   return {.name = "nomen",
@@ -56,7 +41,7 @@ command_line::Program Describe() {
 }  // namespace nomen::cli
 
 int main(int argc, char** argv) {
-  nomen::cli::PrepareProcess();
+  nomen::os::PrepareClientProcess();
   const nomen::Status status = nomen::command_line::Run(nomen::cli::Describe(), argc, argv);
   return status.ok() ? 0 : nomen::cli::PrintError(status.error());
 }

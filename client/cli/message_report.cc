@@ -1,9 +1,9 @@
 #include "client/cli/message_report.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <variant>
 
+#include "client/cli/json.h"
 #include "core/base/printable.h"
 #include "core/envelope/encrypt.h"
 #include "core/trust/bundle_contents.h"
@@ -11,12 +11,6 @@
 
 namespace nomen::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string Dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
 
 Json TextsOf(const auto& items) {
   Json array = Json::array();

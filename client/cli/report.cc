@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <iomanip>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "client/cli/json.h"
 #include "core/base/hex.h"
 #include "core/base/printable.h"
 #include "core/envelope/encrypt.h"
@@ -14,13 +14,8 @@ namespace nomen::cli {
 namespace {
 
 using envelope::AuthorityName;
-using Json = nlohmann::ordered_json;
 
 // A path need not be UTF-8.
-std::string Dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
 std::string Line(const std::string& text) { return Printable(text) + "\n"; }
 
 std::string Field(std::string label, const std::string& value) {
